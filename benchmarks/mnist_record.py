@@ -15,7 +15,7 @@ from scipy.stats import binomtest
 from sklearn.model_selection import train_test_split
 
 from coursekit.datasets import fetch_mnist
-from coursekit.publishing.page import read_page
+from coursekit.publishing.course import read_page
 from coursekit.svm import ChunkedSVC
 
 ROOT = Path(__file__).resolve().parents[1]

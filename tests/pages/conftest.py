@@ -10,7 +10,8 @@ import pytest
 from support import ROOT
 
 from coursekit import check
-from coursekit.publishing.page import read_page, role
+from coursekit.publishing.course import read_page
+from coursekit.publishing.page import role
 
 
 @pytest.fixture(scope="module")

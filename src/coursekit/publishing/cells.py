@@ -2,10 +2,8 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
-from jupytext.myst import MystMetadataParsingError, myst_to_notebook
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
@@ -25,6 +23,10 @@ class Cell:
     file: str
     line: int
     outputs: list[dict[str, Any]] = field(default_factory=list)
+    headings: list[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.headings = [] if self.is_code else headings(self.source)
 
     @property
     def tags(self) -> list[str]:
@@ -35,7 +37,6 @@ class Cell:
         return CourseError(f"{self.file}:{self.line + offset}: {problem}")
 
 
-@cache
 def headings(source: str) -> list[str]:
     """The plain text of each heading in some Markdown."""
     # Parsing is slow, and most cells plainly have none.
@@ -47,22 +48,25 @@ def headings(source: str) -> list[str]:
     ]
 
 
-def read_cells(text: str, file: str) -> tuple[dict[str, Any], list[Cell]]:
-    """Split a page into its front matter and its cells, exactly as Jupytext does."""
+def read_cells(text: str, file: str) -> list[Cell]:
+    """Split a page into its cells, exactly as Jupytext does."""
+    # Slow to load, and not needed unless a page changed.
+    from jupytext.myst import MystMetadataParsingError, myst_to_notebook
+
     try:
         notebook = myst_to_notebook(text, add_source_map=True)
     except MystMetadataParsingError as error:
         raise CourseError(f"{file}: {error}") from error
     lines = text.splitlines()
     cells = []
-    for cell, start in zip(notebook.cells, notebook.metadata.pop("source_map"), strict=True):
+    for cell, start in zip(notebook.cells, notebook.metadata.source_map, strict=True):
         # Jupytext's map points at the fence or break, above any options and blank lines.
         first = cell.source.partition("\n")[0].strip()
         line = next((n for n in range(start, len(lines)) if lines[n].strip() == first), start) + 1
         cells.append(Cell(cell.cell_type == "code", cell.source, cell.metadata, file, line))
         if cell.cell_type == "raw":
             raise cells[-1].error("raw cells are not supported; use a Markdown or code cell")
-    return notebook.metadata, cells
+    return cells
 
 
 def require_portable_markdown(cell: Cell) -> None:

@@ -1,17 +1,20 @@
 """A course folder: its settings and the pages that its table of contents lists."""
 
 import difflib
+import pickle
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import yaml
 from sphinx_external_toc.parsing import MalformedError, parse_toc_yaml
 
 from .address import Address
 from .errors import CourseError
+from .files import CACHE, write_atomically
+from .fingerprints import digest, publisher
 from .links import require_working_links
-from .page import Page, read_page
+from .page import Page, parse_page
 
 SOLUTION_TREE = "notebooks/solutions"
 STUDENT_TREE = "notebooks/student"
@@ -51,6 +54,17 @@ def read_course(root: Path) -> Course:
     require_working_links(pages)
     timeout = (settings.get("execute") or {}).get("timeout", 120)
     return Course(root, address, timeout, pages, _withheld(settings, pages))
+
+
+def read_page(root: Path, docname: str) -> Page:
+    """Parsing would be a third of a warm build, so an unchanged page is read from the cache."""
+    text = (root / f"{docname}.md").read_text(encoding="utf-8-sig")
+    key, path = digest(text, publisher()).encode(), root / CACHE / f"parsed/{docname}.pickle"
+    if path.exists() and (stored := path.read_bytes()).startswith(key):
+        return cast(Page, pickle.loads(stored.removeprefix(key)))
+    page = parse_page(text, docname)
+    write_atomically(path, key + pickle.dumps(page))
+    return page
 
 
 def _withheld(settings: dict[str, Any], pages: dict[str, Page]) -> list[str]:

@@ -1,21 +1,17 @@
 """Give every page its outputs: from the cache where nothing changed, else from a kernel."""
 
-import hashlib
 import json
-import sys
 from collections.abc import Callable
-from importlib.metadata import distributions
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 from .course import Course
 from .errors import CourseError
-from .files import write_atomically
+from .files import CACHE, write_atomically
+from .fingerprints import digest, file_digest, libraries
 from .page import Page
 
 _PACKAGE = Path(__file__).parent.parent
-# `jupyter-book clean` spares this folder unless it is given --all.
-CACHE = "_build/.jupyter_cache"
 # A container's limit, in version 2 and version 1 of control groups. psutil reports the host's.
 _MEMORY_LIMITS = [
     Path("/sys/fs/cgroup/memory.max"),
@@ -64,10 +60,6 @@ def _workers() -> int:
     return int(max(1, min(cpu_count(), memory // _BYTES_FOR_A_PAGE)))
 
 
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
 class _Cache:
     """Outputs, valid while the page's code, the helpers it imports, data and libraries stand."""
 
@@ -77,20 +69,19 @@ class _Cache:
         self._modules = {
             ".".join(path.relative_to(_PACKAGE.parent).with_suffix("").parts).removesuffix(
                 ".__init__"
-            ): _digest(path.read_bytes())
+            ): file_digest(path)
             for path in _PACKAGE.rglob("*.py")
         }
         self._environment = [
-            sys.version,
-            sorted({f"{library.name} {library.version}" for library in distributions()}),
-            [_digest(path.read_bytes()) for path in sorted(_PACKAGE.glob("datasets/data/*"))],
+            libraries(),
+            [file_digest(path) for path in sorted(_PACKAGE.glob("datasets/data/*"))],
             self._modules["coursekit.publishing.kernel"],
         ]
 
     def _key(self, page: Page, modules: list[str]) -> str:
         code = [cell.source for cell in page.code_cells]
         helpers = [self._modules.get(module) for module in modules]
-        return _digest(json.dumps([code, helpers, self._environment]).encode())
+        return digest(code, helpers, self._environment)
 
     def load(self, page: Page) -> bool:
         path = self._folder / f"{page.docname}.json"

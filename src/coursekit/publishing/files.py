@@ -1,16 +1,19 @@
 """Keep generated files whole when a build is killed or another runs beside it."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
+# `jupyter-book clean` spares this folder unless it is given --all.
+CACHE = "_build/.jupyter_cache"
 
-def write_atomically(path: Path, text: str) -> None:
-    """Safe under the course's lock, which makes this process the only writer."""
+
+def write_atomically(path: Path, content: str | bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{path.name}.part")
-    unfinished.write_bytes(text.encode())
+    unfinished = path.with_name(f".{path.name}.{os.getpid()}.part")
+    unfinished.write_bytes(content.encode() if isinstance(content, str) else content)
     unfinished.replace(path)
 
 

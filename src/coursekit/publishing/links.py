@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from myst_parser.mdit_to_docutils.base import default_slugify
 
-from .cells import Cell, headings
+from .cells import Cell
 from .page import Page
 
 INTERNAL_LINK = re.compile(r"\]\((?P<file>[\w./-]+\.md)?(?:#(?P<anchor>[^)\s]+))?\)")
@@ -20,8 +20,8 @@ def linked_docname(link: re.Match[str], page: Page) -> str:
 
 
 def headings_by_anchor(page: Page) -> dict[str, str]:
-    prose = [block for block in page.blocks if isinstance(block, Cell) and not block.is_code]
-    found = {default_slugify(title): title for cell in prose for title in headings(cell.source)}
+    prose = [block for block in page.blocks if isinstance(block, Cell)]
+    found = {default_slugify(title): title for cell in prose for title in cell.headings}
     return found | {exercise.anchor: exercise.heading for exercise in page.exercises}
 
 

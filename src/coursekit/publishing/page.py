@@ -5,11 +5,10 @@ import re
 import textwrap
 from collections import deque
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from string import ascii_uppercase
-from typing import Any
 
-from .cells import Cell, headings, read_cells, require_portable_markdown
+from .cells import Cell, read_cells, require_portable_markdown
 from .starter import MARKER, parse_code, starter_code, without_markers
 
 _MARKDOWN_ROLES = {"exercise", "hint", "solution", "quiz"}
@@ -76,13 +75,16 @@ class Page:
     """`cells` is everything that was written; `blocks` is what readers and learners get."""
 
     docname: str
-    metadata: dict[str, Any]
     cells: list[Cell]
     blocks: list[Block]
 
     @property
     def name(self) -> str:
         return PurePosixPath(self.docname).name
+
+    @property
+    def title(self) -> str:
+        return next((heading for cell in self.cells for heading in cell.headings), "")
 
     @property
     def notebook_path(self) -> str:
@@ -98,12 +100,11 @@ class Page:
         return [block for block in self.blocks if isinstance(block, Exercise)]
 
 
-def read_page(root: Path, docname: str) -> Page:
-    file = f"{docname}.md"
-    metadata, cells = read_cells((root / file).read_text(encoding="utf-8-sig"), file)
+def parse_page(text: str, docname: str) -> Page:
+    cells = read_cells(text, f"{docname}.md")
     for cell in cells:
         _require_known_form(cell)
-    page = Page(docname, metadata, cells, [])
+    page = Page(docname, cells, [])
     queue = deque(cell for cell in cells if role(cell) != "claims")
     while queue:
         match role(queue[0]):
@@ -163,9 +164,8 @@ def _take_exercise(queue: deque[Cell], page: Page) -> Exercise:
     title, _, task = prompt.source.partition("\n")
     if not title.startswith("### "):
         raise prompt.error("an exercise starts with its title, as '### Title'")
-    prose = [(prompt, task)] + [(c, c.source) for c in hints + explanation if not c.is_code]
-    for cell, text in prose:
-        if headings(text):
+    for cell in [prompt, *hints, *explanation]:
+        if cell.headings[1:] if cell is prompt else cell.headings:
             raise cell.error("a heading cannot stand inside an exercise; put +++ before it")
 
     if len(answers) > 1 or len(checks) > len(answers):
@@ -209,6 +209,6 @@ def _read_question(cell: Cell, number: int) -> Question:
         )
     if len(options) < 2 or sum(option.is_right for option in options) != 1:
         raise cell.error("a quiz question needs two or more options, exactly one marked [x]")
-    if headings(cell.source):
+    if cell.headings:
         raise cell.error("a heading cannot stand inside a quiz question; put +++ before it")
     return Question(number, text.strip(), options, cell)

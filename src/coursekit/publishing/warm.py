@@ -3,6 +3,7 @@
 Starting Python and importing these takes longer than most pages' own work.
 """
 
+import gc
 import multiprocessing
 import os
 import threading
@@ -20,6 +21,9 @@ import sklearn.datasets
 import sklearn.inspection
 import sklearn.svm  # noqa: F401
 from ipykernel.kernelapp import IPKernelApp
+
+# The collector writes to what it scans, which would make each fork copy the shared pages of memory.
+gc.freeze()
 
 
 def become_kernel(arguments: list[str], cwd: str, environment: dict[str, str]) -> None:

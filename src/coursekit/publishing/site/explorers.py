@@ -1,6 +1,5 @@
 """An explorer on the site: still pictures, over which a script later draws the live chart."""
 
-import hashlib
 import json
 import re
 import shutil
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..files import keep_only, write_atomically
+from ..fingerprints import digest
 
 _FOLDER = "_explorers"
 _RUNTIME = f"vega-{version('vl-convert-python')}.js"
@@ -49,8 +49,9 @@ class ExplorerFiles:
             shutil.copy(path, site / _FOLDER)
 
     def _still(self, spec: dict[str, Any]) -> Path:
-        digest = hashlib.sha256(json.dumps([spec, _RUNTIME], sort_keys=True).encode()).hexdigest()
-        return self._file(f"{digest[:16]}.svg", lambda: _converter().vegalite_to_svg(spec))
+        return self._file(
+            f"{digest(spec, _RUNTIME)[:16]}.svg", lambda: _converter().vegalite_to_svg(spec)
+        )
 
     def _file(self, name: str, make: Callable[[], str]) -> Path:
         path = self._store / name

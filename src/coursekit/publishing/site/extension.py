@@ -1,5 +1,6 @@
 """Wire the course to Sphinx's events. Named under `extensions` in `_config.yml`."""
 
+import gc
 import json
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,8 @@ from sphinx.util import logging
 
 from ..course import Course, read_course
 from ..errors import CourseError
-from ..execution import CACHE, execute
-from ..files import keep_only, lock_course, write_atomically
+from ..execution import execute
+from ..files import CACHE, keep_only, lock_course, write_atomically
 from ..notebooks import serialise
 from ..student import student_notebook
 from .boxes import Box, GatherBoxes, depart_box, searchable, visit_box
@@ -31,6 +32,9 @@ _LOG = logging.getLogger(__name__)
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
+    # A build makes millions of long-lived objects, and rescanning them costs a tenth of its time.
+    gc.freeze()
+    gc.set_threshold(50_000)
     build = _Build()
     # Jupyter Book always passes this setting, for an extension that the course does not load.
     app.add_config_value("comments_config", {}, "")
@@ -68,6 +72,8 @@ def _configure(app: Sphinx, config: Config) -> None:
     config.html_copy_source = False
     config.html_math_renderer = "typeset"
     config.myst_heading_anchors = 3
+    # No figure is numbered, and looking for one would load every page in every build.
+    config.numfig = False
     config.html_logo = config.html_logo or str(_HERE / "static/mark.svg")
     config.html_favicon = config.html_favicon or str(_HERE / "static/mark.svg")
     config.templates_path = [*config.templates_path, str(_HERE / "templates")]

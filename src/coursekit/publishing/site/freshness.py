@@ -1,21 +1,13 @@
 """Decide which pages of the built site are out of date, by content and never by file time."""
 
-import hashlib
 import json
 import shutil
-from importlib.metadata import version
 from pathlib import Path
 
-from ..cells import headings
 from ..course import Course
 from ..files import write_atomically
+from ..fingerprints import digest, publisher
 from .launch import binder_repository
-
-_RENDERERS = ["furo", "myst-nb", "myst-parser", "pygments", "sphinx", "sphinx-mathjax-offline"]
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
 class BuiltSite:
@@ -25,20 +17,14 @@ class BuiltSite:
         self, course: Course, notebooks: dict[str, str], folder: Path, record: Path
     ) -> None:
         self._folder, self._record = folder, record
-        code = sorted(path for path in Path(__file__).parent.rglob("*.*") if path.suffix != ".pyc")
-        self._shared = _digest(
+        self._shared = digest(
             [(course.root / name).read_bytes() for name in ("_config.yml", "_toc.yml")],
             # Every page's menu shows every title.
-            [
-                headings(cell.source)[:1]
-                for page in course.pages.values()
-                for cell in page.cells[:1]
-            ],
+            [page.title for page in course.pages.values()],
             binder_repository(course),
-            [path.read_bytes() for path in code],
-            [version(name) for name in _RENDERERS],
+            publisher(),
         )
-        self._pages = {docname: _digest(notebook) for docname, notebook in notebooks.items()}
+        self._pages = {docname: digest(notebook) for docname, notebook in notebooks.items()}
 
     def begin(self) -> list[str]:
         """Return the pages to rebuild. They stay out of date if this build is killed or fails."""
