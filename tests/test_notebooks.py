@@ -6,10 +6,11 @@ from urllib.parse import unquote
 import jupytext
 import nbformat
 import pytest
-from nbclient import NotebookClient
 from support import ROOT, course_pages
 
-from coursekit.publishing.cells import headings
+from coursekit.publishing.cells import Cell, headings
+from coursekit.publishing.kernel import run_page
+from coursekit.publishing.page import Page
 
 PAGES = [page for page in course_pages() if page.code_cells]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -20,11 +21,12 @@ def notebook(tree, page):
 
 
 @each_page
-def test_the_student_notebook_runs_unfilled_and_every_check_is_unattempted(page, tmp_path):
-    student = notebook("student", page)
-    NotebookClient(student, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
-    outputs = [output for cell in student.cells for output in cell.get("outputs", [])]
-    assert [output.text for output in outputs if output.get("name") == "stderr"] == []
+def test_the_student_notebook_runs_unfilled_and_every_check_is_unattempted(page):
+    sources = [cell.source for cell in notebook("student", page).cells if cell.cell_type == "code"]
+    cells = [Cell(True, source, {}, page.notebook_path, 1) for source in sources]
+    # This raises if a cell fails or warns.
+    run = run_page(Page(page.docname, cells, []), cell_timeout=300, fork=True)
+    outputs = [output for outputs in run.outputs for output in outputs]
     verdicts = [o.get("metadata", {}).get("text/html", {}).get("verdict") for o in outputs]
     checked = [exercise for exercise in page.exercises if exercise.check]
     assert list(filter(None, verdicts)) == ["unattempted"] * len(checked)

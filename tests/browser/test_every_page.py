@@ -5,26 +5,19 @@ import re
 from urllib.parse import unquote, urlsplit
 
 import pytest
-from axe_playwright_python.base import AXE_SCRIPT
 from bs4 import BeautifulSoup
 from PIL import Image
 from support import course_pages
+from support.accessibility import serious_violations, set_folds
 
 ADDRESSES = [f"{page.docname}.html" for page in course_pages()] + ["search.html?q=margin"]
-OPEN_FOLDS = "document.querySelectorAll('details').forEach((fold) => (fold.open = true))"
-COLOUR_RULES = ["color-contrast", "link-in-text-block"]
 
 
-def serious_violations(tab, within, **options):
-    found = tab.evaluate(
-        "async ([within, options]) => (await axe.run(within, options)).violations",
-        [within, options | {"resultTypes": ["violations"]}],
+def load_visible_images(tab):
+    tab.evaluate(
+        """() => Promise.all([...document.images].filter((image) => image.checkVisibility())
+            .map((image) => ((image.loading = "eager"), image.decode())))"""
     )
-    return [
-        (violation["id"], [node["html"][:200] for node in violation["nodes"][:3]])
-        for violation in found
-        if violation["impact"] in {"serious", "critical"}
-    ]
 
 
 @pytest.mark.parametrize("address", ADDRESSES)
@@ -39,23 +32,13 @@ def test_on_a_phone_it_is_light_self_contained_steady_and_accessible(
     weighed = [p for p in on_arrival if p.parent.name not in {"_images", "_explorers"}]
     assert "?" in address or sum(len(gzip.compress(p.read_bytes())) for p in weighed) < 450_000
 
-    tab.evaluate(AXE_SCRIPT)
-    # Opening the folds changes nothing outside them, so axe need not look there twice.
-    for within in ["html", "details"] if tab.locator("details").count() else ["html"]:
-        if within == "details":
-            tab.evaluate(OPEN_FOLDS)
+    for is_open in (False, True):
+        set_folds(tab, is_open)
         height = tab.evaluate("document.documentElement.scrollHeight")
-        tab.evaluate(
-            """() => Promise.all([...document.images].filter((image) => image.checkVisibility())
-                .map((image) => ((image.loading = "eager"), image.decode())))"""
-        )
+        load_visible_images(tab)
         assert tab.evaluate("document.documentElement.scrollHeight") == pytest.approx(height, abs=8)
         assert tab.evaluate("document.documentElement.scrollWidth") == 360
-        tab.emulate_media(color_scheme="light")
-        assert serious_violations(tab, within) == []
-        # A theme changes nothing but colours.
-        tab.emulate_media(color_scheme="dark")
-        assert serious_violations(tab, within, runOnly=COLOUR_RULES) == []
+    assert serious_violations(tab) == []
     assert failed == [] and all(url.startswith(site_url) for url in requested)
 
 

@@ -1,27 +1,60 @@
 import pytest
 from playwright.sync_api import expect
 from support import course_pages, serve
-from support.small_course import WITH_EXERCISE
+from support.accessibility import serious_violations
+from support.small_course import WITH_EXERCISE, SmallCourse
 
-PAGE = "book/scores/logistic-regression.html"
+PAGE = "book/part/logistic-regression.html"
+SECOND_EXERCISE_AND_EXPLORER = """
++++ {"tags": ["exercise"], "id": "why"}
+
+### A written question
+
+Why?
+
++++ {"tags": ["solution"]}
+
+Modelword.
+
+```{code-cell} ipython3
+:alt: A line parts two pairs of points.
+
+from sklearn.svm import SVC
+
+from coursekit import explorers
+
+X, y = np.array([[0, 0], [0, 1], [2, 1], [2, 2]]), np.array([0, 0, 1, 1])
+explorers.boundaries(lambda C: SVC(C=C).fit(X, y), X, y, sliders={"C": [1, 10]})
+```
+"""
+
+
+@pytest.fixture(scope="module")
+def small_url(tmp_path_factory):
+    """Solutions are tried in a small course, because the real one may withhold all of its own."""
+    course = SmallCourse(tmp_path_factory.mktemp("reading"))
+    course.page(WITH_EXERCISE + SECOND_EXERCISE_AND_EXPLORER)
+    course.build("-W")
+    with serve(course.html) as url:
+        yield f"{url}/"
 
 
 @pytest.mark.parametrize("javascript", [True, False])
-def test_a_solution_starts_closed_and_opens_by_keyboard(new_tab, site_url, javascript):
+def test_a_solution_starts_closed_and_opens_by_keyboard(new_tab, small_url, javascript):
     tab = new_tab(java_script_enabled=javascript)
-    tab.goto(f"{site_url}{PAGE}#exercise-sigmoid")
+    tab.goto(f"{small_url}{PAGE}#exercise-sigmoid")
     expect(tab.locator("#exercise-sigmoid h3")).to_be_in_viewport()
     expect(tab.locator("details[open]")).to_have_count(0)
     expect(tab.locator(".all-solutions")).to_be_visible(visible=javascript)
     solution = tab.locator("#exercise-sigmoid details.solution")
     for key, visible in [("Enter", True), ("Space", False)]:
         solution.locator("summary").press(key)
-        expect(solution.get_by_text("even odds")).to_be_visible(visible=visible)
+        expect(solution.get_by_text("Proseword")).to_be_visible(visible=visible)
 
 
-def test_one_control_opens_and_closes_every_solution_and_no_hint(new_tab, site_url):
+def test_one_control_opens_and_closes_every_solution_and_no_hint(new_tab, small_url):
     tab = new_tab()
-    tab.goto(site_url + PAGE)
+    tab.goto(small_url + PAGE)
     tab.locator("details.solution summary").first.click()
     tab.get_by_role("button", name="Open all solutions").click()
     expect(tab.locator("details.solution:not([open]), details.hint[open]")).to_have_count(0)
@@ -29,17 +62,25 @@ def test_one_control_opens_and_closes_every_solution_and_no_hint(new_tab, site_u
     expect(tab.locator("details[open]")).to_have_count(0)
 
 
-def test_search_finds_the_lesson_and_shows_no_answer(new_tab, course):
-    course.page(WITH_EXERCISE)
-    course.build()
+def test_search_finds_the_lesson_and_shows_no_answer(new_tab, small_url):
     tab = new_tab()
-    with serve(course.html) as url:
-        # The prompt stands just before the folds, so its snippet would run on into them.
-        tab.goto(f"{url}/search.html?q=write")
-        expect(tab.locator("p.context")).to_contain_text("Write")
-        expect(tab.locator("#search-results")).not_to_contain_text("word")
-        tab.goto(f"{url}/search.html?q=proseword")
-        expect(tab.locator("#search-results")).to_contain_text("did not match")
+    # The prompt stands just before the folds, so its snippet would run on into them.
+    tab.goto(f"{small_url}search.html?q=write")
+    expect(tab.locator("p.context")).to_contain_text("Write")
+    expect(tab.locator("#search-results")).not_to_contain_text("word")
+    tab.goto(f"{small_url}search.html?q=proseword")
+    expect(tab.locator("#search-results")).to_contain_text("did not match")
+
+
+@pytest.mark.parametrize(("theme", "colour"), [("light", "#ddd"), ("dark", "#333")])
+def test_the_accessibility_audit_sees_a_faint_token_in_a_folded_answer(
+    new_tab, small_url, theme, colour
+):
+    tab = new_tab(width=360)
+    tab.goto(small_url + PAGE)
+    faint = f".solution pre .k {{ color: {colour} !important }}"
+    tab.add_style_tag(content=f"@media (prefers-color-scheme: {theme}) {{ {faint} }}")
+    assert [found[:2] for found in serious_violations(tab)] == [(theme, "color-contrast")]
 
 
 @pytest.mark.parametrize("by_keyboard", [False, True])
@@ -59,23 +100,23 @@ def test_the_phone_menu_leads_from_the_root_to_a_page(new_tab, site_url, by_keyb
 
 
 @pytest.mark.parametrize("javascript", [True, False])
-def test_choosing_a_quiz_option_says_why_and_sends_nothing(new_tab, site_url, javascript):
+def test_choosing_a_quiz_option_says_why_and_sends_nothing(new_tab, small_url, javascript):
     tab = new_tab(java_script_enabled=javascript)
-    tab.goto(site_url + PAGE)
+    tab.goto(small_url + PAGE)
     quiz, sent = tab.locator(".quiz").first, []
     quiz.scroll_into_view_if_needed()
     tab.on("request", lambda request: request.resource_type == "image" or sent.append(request.url))
     expect(quiz.locator(".folded:visible")).to_have_count(0)
-    quiz.get_by_text("Its odds of being malignant are twice").click()
-    expect(quiz.locator(".folded:visible")).to_contain_text("Not so. That would hold if")
-    quiz.get_by_text("2.7 times").click()
+    quiz.get_by_text("800.").click()
+    expect(quiz.locator(".folded:visible")).to_contain_text("Not so. Replyword.")
+    quiz.get_by_text("That one.").click()
     expect(quiz.get_by_text("Right.")).to_be_visible()
     assert sent == []
 
 
-def test_a_handout_has_the_opened_solutions_and_a_still_of_the_explorer(new_tab, site_url):
+def test_a_handout_has_the_opened_solutions_and_a_still_of_the_explorer(new_tab, small_url):
     tab = new_tab()
-    tab.goto(site_url + PAGE)
+    tab.goto(small_url + PAGE)
     tab.locator("#exercise-sigmoid .solution summary").click()
     tab.locator(".explorer").scroll_into_view_if_needed()
     tab.wait_for_selector(".explorer.ready")
