@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .runner import exercise
+from .runner import Uncopied, exercise
 from .verdict import Incorrect
 
-__all__ = ["Array", "Function", "Incorrect", "close", "exercise", "expect", "numbers"]
+__all__ = ["Array", "Function", "Incorrect", "Uncopied", "close", "exercise", "expect", "numbers"]
 
 Array = NDArray[Any]
 Function = Callable[..., Any]

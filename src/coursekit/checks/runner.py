@@ -94,6 +94,16 @@ def _is_blank(answer: object) -> bool:
     return answer is None or answer is ...
 
 
+class Uncopied:
+    """Hands `value` itself to a learner's function, so that a change made in place can be seen."""
+
+    def __init__(self, value: object) -> None:
+        self._value = value
+
+    def __deepcopy__(self, memo: object) -> object:
+        return self._value
+
+
 def _guarded(name: str, answer: Any) -> Any:
     """Wrap a learner's function so that its failures are told apart from the check's own."""
     if not callable(answer) or isinstance(answer, type):

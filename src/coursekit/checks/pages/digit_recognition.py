@@ -1,6 +1,7 @@
 """The learner may have loaded any digit files, so every check here must work on other data."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from functools import cache
 from itertools import product
 from typing import Any
@@ -14,7 +15,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
 
 from ...datasets import load_digit_sample
-from ..marking import Array, Function, Incorrect, close, exercise, expect, numbers
+from ..marking import Array, Function, Incorrect, Uncopied, close, exercise, expect, numbers
 
 NAMES = list(product(["linear", "rbf"], ["standardised", "divided"]))
 FIRST, SECOND = np.triu_indices(10, 1)
@@ -224,22 +225,15 @@ def _submit(X_test: Any, sample_submission: Any, final_model: Any, submission: A
     expect(labels[rows], final_model.predict(X_test[rows]), "the labels", mistakes, hint=hint)
 
 
-class _Watched(StandardScaler):  # type: ignore[misc]
-    """Survives the copying of arguments, so that the check can see whether it was refitted."""
-
-    def __deepcopy__(self, memo: Any) -> "_Watched":
-        return self
-
-
 @exercise("digit-recognition/second-scaler")
 def _second_scaler(batch_accuracy: Function) -> None:
     X_train, X, y_train, y = _few_digits()
-    scaler = _Watched()
-    model = Pipeline([("standardscaler", scaler), ("svc", SVC(kernel="linear"))])
+    model = Pipeline([("standardscaler", StandardScaler()), ("svc", SVC(kernel="linear"))])
     model.fit(X_train, y_train)
     sizes = (60, 10, 3, 2)
-    found = [batch_accuracy(model, X, y, size) for size in sizes]
-    if not close(scaler.mean_, X_train.mean(axis=0)):
+    given = deepcopy(model)
+    found = [batch_accuracy(Uncopied(given), X, y, size) for size in sizes]
+    if not close(given[0].mean_, X_train.mean(axis=0)):
         raise Incorrect("You refitted the model's own scaler. Make a new one for each batch.")
     rescaled = [
         np.vstack([StandardScaler().fit_transform(b) for b in np.split(X, len(X) // size)])

@@ -11,7 +11,7 @@ from sklearn.model_selection import RepeatedStratifiedKFold, StratifiedKFold
 from sklearn.svm import SVC
 
 from ...datasets import load_mutag
-from ..marking import Array, Function, Incorrect, close, exercise, expect, numbers
+from ..marking import Array, Function, Incorrect, Uncopied, close, exercise, expect, numbers
 
 Graph = dict[str, Any]
 
@@ -240,17 +240,10 @@ def _grouping(labels: Iterable[Iterable[Hashable]]) -> list[int]:
     return [seen.setdefault(label, len(seen)) for of_graph in labels for label in of_graph]
 
 
-class _Uncopied(dict[str, Any]):
-    """Reaches the learner's function as it is, so that a change made in place can be seen."""
-
-    def __deepcopy__(self, memo: Any) -> "_Uncopied":
-        return self
-
-
 @exercise("graph-kernels/relabel")
 def _relabel(relabel: Function) -> None:
-    chain = _Uncopied(deepcopy(TOYS[0]))
-    relabel(chain)
+    chain = deepcopy(TOYS[0])
+    relabel(Uncopied(chain))
     if chain["nodes"] != TOYS[0]["nodes"]:
         raise Incorrect(
             "relabel changes the graph that it is given. Build a new one, and then run the cells "

@@ -9,23 +9,13 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import KernelCenterer
 
 from ...datasets import load_digit_sample
-from ..marking import Array, Function, Incorrect, close, exercise, expect, numbers
+from ..marking import Array, Function, Incorrect, Uncopied, close, exercise, expect, numbers
 
 SIGMA = 0.5
 LINEAR_SIZES = (8, 16, 32, 48, 64, 128, 256)
 SETTINGS = list(product((0.0001, 0.001, 0.01), (32, 128, 512), (0.00001, 0.001, 0.01)))
 # Admits errors rounded to three decimals.
 RMSE_TOLERANCE = 5.1e-4
-
-
-class _Uncopied:
-    """Hands the array itself to the learner's function, so that a change in place can be seen."""
-
-    def __init__(self, array: Array) -> None:
-        self.array = array.copy()
-
-    def __deepcopy__(self, memo: Any) -> Array:
-        return self.array
 
 
 def _points() -> tuple[Array, Array]:
@@ -89,9 +79,9 @@ def _centre(centre: Function) -> None:
             K - 2 * means + K.mean()
         ),
     }
-    given = _Uncopied(K)
-    expect(centre(given), right, "centre(K)", mistakes)
-    if not close(given.array, K):
+    given = K.copy()
+    expect(centre(Uncopied(given)), right, "centre(K)", mistakes)
+    if not close(given, K):
         raise Incorrect("centre changes the K that it is given. Build a new array instead.")
 
 

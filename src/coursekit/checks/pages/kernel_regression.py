@@ -11,7 +11,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import KFold, ParameterGrid, train_test_split
 from sklearn.svm import SVR
 
-from ..marking import Array, Function, Incorrect, close, exercise, expect
+from ..marking import Array, Function, Incorrect, Uncopied, close, exercise, expect
 
 GAMMAS = [0.001, 0.01, 0.1]
 CONTENDERS: dict[str, tuple[Any, dict[str, list[float]]]] = {
@@ -20,16 +20,6 @@ CONTENDERS: dict[str, tuple[Any, dict[str, list[float]]]] = {
     "ridge": (KernelRidge(kernel="rbf"), {"alpha": [0.01, 0.1, 1, 10], "gamma": GAMMAS}),
     "svr": (SVR(), {"C": [0.1, 1, 10], "epsilon": [0.1, 0.5], "gamma": GAMMAS}),
 }
-
-
-class _Uncopied:
-    """Hands the array itself to the learner's function, so that a change in place can be seen."""
-
-    def __init__(self, array: Array) -> None:
-        self.array = array.copy()
-
-    def __deepcopy__(self, memo: Any) -> Array:
-        return self.array
 
 
 def _readings() -> tuple[Array, Array]:
@@ -93,9 +83,9 @@ def _kernel_ridge(kernel_ridge: Function) -> None:
         )
         right = _ridge(X, y, queries, gamma, n * lam, y.mean())
         hint = "Add the penalty to the diagonal only, and pass gamma to both kernel matrices."
-        given = _Uncopied(y)
-        found = kernel_ridge(X, given, queries, gamma, lam)
-        if not close(given.array, y):
+        given = y.copy()
+        found = kernel_ridge(X, Uncopied(given), queries, gamma, lam)
+        if not close(given, y):
             raise Incorrect(
                 "kernel_ridge changes the y that it is given. Build a new array instead, and "
                 "then run the cell that makes the readings again."
