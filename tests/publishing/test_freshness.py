@@ -52,6 +52,7 @@ def test_a_changed_helper_data_file_or_library_version_runs_the_pages_again(cour
     library.parent.mkdir()
     for path, content in [
         (package / "datasets/data/mutag.json.xz", "changed"),
+        (package / "plots/palette.csv", "anywhere in the package"),
         (library, "Name: library\nVersion: 2.0"),
     ]:
         path.write_text(content)
@@ -67,6 +68,14 @@ def test_a_renamed_page_leaves_nothing_behind_and_every_menu_follows(course):
     course.build("-W")
     assert not [*course.html.rglob("oldname*"), *course.html.glob("_images/*")]
     assert b"oldtitle" not in everything_in(course.html) and "Newtitle" in course.built()
+
+
+def test_a_new_title_reaches_other_menus_even_if_a_cell_comes_before_it(course):
+    page = course.page("A preamble.\n\n+++\n\n# Oldtitle\n")
+    course.build()
+    edit(page, "Oldtitle", "Newtitle")
+    course.build()
+    assert b"oldtitle" not in everything_in(course.html)
 
 
 def test_withheld_solutions_leave_no_trace_even_over_an_earlier_build(course):

@@ -12,12 +12,6 @@ from .fingerprints import digest, file_digest, libraries
 from .page import Page
 
 _PACKAGE = Path(__file__).parent.parent
-# A container's limit, in version 2 and version 1 of control groups. psutil reports the host's.
-_MEMORY_LIMITS = [
-    Path("/sys/fs/cgroup/memory.max"),
-    Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"),
-]
-_BYTES_FOR_A_PAGE = 600 * 2**20
 
 
 def execute(course: Course, report: Callable[[str], None]) -> None:
@@ -30,6 +24,7 @@ def execute(course: Course, report: Callable[[str], None]) -> None:
     # font list on first import, and would announce that on stderr inside a page.
     import matplotlib.font_manager  # noqa: F401
 
+    from .capacity import kernels_at_once
     from .kernel import run_page
 
     def run(page: Page) -> CourseError | None:
@@ -44,20 +39,23 @@ def execute(course: Course, report: Callable[[str], None]) -> None:
 
     report("\n".join(f"Executing {page.docname}.md" for page in outdated))
     # Its threads are daemons, so Ctrl+C need not wait for a page; kernels end with this process.
-    with ThreadPool(_workers()) as pool:
+    with ThreadPool(kernels_at_once()) as pool:
         failures = list(filter(None, pool.imap(run, outdated)))
     if failures:
         raise CourseError("\n\n".join(map(str, failures)))
 
 
-def _workers() -> int:
-    """As many kernels as this process has cores for, and room for."""
-    import psutil
-    from joblib import cpu_count
-
-    limits = [path.read_text().strip() for path in _MEMORY_LIMITS if path.exists()]
-    memory = min([psutil.virtual_memory().available, *(int(n) for n in limits if n.isdigit())])
-    return int(max(1, min(cpu_count(), memory // _BYTES_FOR_A_PAGE)))
+def _data_files() -> list[Path]:
+    """Whatever a page could read from the package, other than by importing it."""
+    return sorted(
+        path
+        for path in _PACKAGE.rglob("*")
+        if path.is_file()
+        and path.suffix != ".py"
+        and path.relative_to(_PACKAGE).parts[0] not in {"notebooks", "publishing"}
+        and not path.name.startswith(".")
+        and "__pycache__" not in path.parts
+    )
 
 
 class _Cache:
@@ -74,7 +72,7 @@ class _Cache:
         }
         self._environment = [
             libraries(),
-            [file_digest(path) for path in sorted(_PACKAGE.glob("datasets/data/*"))],
+            [(path.name, file_digest(path)) for path in _data_files()],
             self._modules["coursekit.publishing.kernel"],
         ]
 
