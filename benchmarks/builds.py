@@ -1,24 +1,26 @@
 """Time builds and weigh pages, beside stock Jupyter Book with the same pages and environment.
 
-python benchmarks/builds.py            the comparison
-python benchmarks/builds.py LESSONS    that many lessons, against ten copies of them
+python benchmarks/builds.py                the comparison
+python benchmarks/builds.py --ten-times    the lessons, against ten copies of them
 """
 
+import argparse
 import gzip
 import re
+import resource
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).parents[1]
-EDITED = "book/kernels/kernel-svm.md"
 STOCK_SETTINGS = """\
 only_build_toc_files: true
 execute: {execute_notebooks: cache, timeout: 120, run_in_temp: true}
@@ -35,16 +37,25 @@ def build(folder: Path) -> float:
 
 
 def time_edits(folder: Path) -> dict[str, float]:
-    seconds = {"cold": build(folder), "no change": min(build(folder) for _ in range(2))}
-    page = folder / EDITED
-    for name, old, new in [
-        ("prose edit", "two noisy rings", "two blurred rings"),
-        ("code edit", "import numpy as np", "import numpy as np  # edited"),
-    ]:
+    page = min(folder.glob("book/*/kernel-svm.md"))
+
+    def after_edit(old: str, addition: str) -> float:
         assert old in page.read_text()
-        page.write_text(page.read_text().replace(old, new))
-        seconds[name] = build(folder)
-    return seconds
+        page.write_text(page.read_text().replace(old, old + addition, 1))
+        return build(folder)
+
+    return {
+        "Cold": build(folder),
+        "No change": median(build(folder) for _ in range(3)),
+        "Prose edit": median(after_edit("two noisy rings", " again") for _ in range(3)),
+        "Code edit to one page": after_edit("import numpy as np", "  # edited"),
+    }
+
+
+def print_table(first: dict[str, float], second: dict[str, float]) -> None:
+    for case in first:
+        ratio = first[case] / second[case]
+        print(f"| {case} | {first[case]:.1f} s | {second[case]:.1f} s | {ratio:.1f} |")
 
 
 def lesson_weights(site: Path) -> list[int]:
@@ -71,17 +82,15 @@ def compare(scratch: Path) -> None:
         for file in ("_config.yml", "_toc.yml"):
             shutil.copy(ROOT / file, scratch / name)
     (scratch / "stock/_config.yml").write_text(STOCK_SETTINGS)
-    stock, ours = time_edits(scratch / "stock"), time_edits(scratch / "ours")
-    for case in ours:
-        ratio = stock[case] / ours[case]
-        print(f"| {case} | {stock[case]:.1f} s | {ours[case]:.1f} s | {ratio:.1f} |")
+    print_table(time_edits(scratch / "stock"), time_edits(scratch / "ours"))
     for name in ("stock", "ours"):
         weights = lesson_weights(scratch / name / "_build/html")
         print(f"{name}: lessons weigh {min(weights)} to {max(weights)} kB")
 
 
-def scale(scratch: Path, lessons: int) -> None:
-    pages = sorted(ROOT.glob("book/*/*.md"))[-lessons:]
+def scale(scratch: Path) -> None:
+    pages = sorted(ROOT.glob("book/*/*.md"))
+    seconds = {}
     for copies in (1, 10):
         folder, toc = scratch / str(copies), "format: jb-book\nroot: book/index\nchapters:\n"
         for copy in range(copies):
@@ -93,12 +102,15 @@ def scale(scratch: Path, lessons: int) -> None:
         (folder / "book/index.md").write_text("# Home\n")
         (folder / "_toc.yml").write_text(toc)
         shutil.copy(ROOT / "_config.yml", folder)
-        print(f"{copies * lessons} lessons: cold {build(folder):.1f} s, warm {build(folder):.1f} s")
+        seconds[copies] = time_edits(folder)
+        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024
+        print(f"{copies * len(pages)} lessons: the largest process took {peak} MB")
+    print_table(seconds[10], seconds[1])
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--ten-times", action="store_true")
+    benchmark = scale if parser.parse_args().ten_times else compare
     with tempfile.TemporaryDirectory() as temporary:
-        if sys.argv[1:]:
-            scale(Path(temporary), int(sys.argv[1]))
-        else:
-            compare(Path(temporary))
+        benchmark(Path(temporary))
