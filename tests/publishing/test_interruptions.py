@@ -41,10 +41,11 @@ def assert_all_end(processes):
 
 @pytest.fixture
 def gate(course, tmp_path):
-    """A page that says when it has started, and then waits for this file to exist."""
+    """A page that starts a process of its own, says so, and then waits for this file to exist."""
     code = (
-        "import os, pathlib, time\n"
-        f"pathlib.Path({str(tmp_path / 'started')!r}).write_text('yes')\n"
+        "import os, pathlib, subprocess, time\n"
+        "subprocess.Popen(['sleep', '100'])\n"
+        f"pathlib.Path({str(tmp_path / 'started')!r}).write_text(str(os.getpid()))\n"
         f"while not os.path.exists({str(tmp_path / 'gate')!r}):\n    time.sleep(0.05)\n"
         "print(6 * 707)"
     )
@@ -59,6 +60,7 @@ def gate(course, tmp_path):
         ("hang", 0),
         ("hang", 2),
         ("kernel dies", 0),
+        ("kernel dies", 2),
         ("Ctrl+C", 0),
         ("Ctrl+C", 2),
         ("killed", 0),
@@ -73,10 +75,10 @@ def test_a_build_that_ends_badly_leaves_nothing_running_and_the_next_is_right(
     if fault == "hang":
         course.configure(execute={"timeout": 3})
     build = start_build(course)
-    wait_for(gate.with_name("started"))
+    kernel = psutil.Process(int(wait_for(gate.with_name("started"))))
     descendants = psutil.Process(build.pid).children(recursive=True)
     if fault == "kernel dies":
-        next(p for p in descendants if "ipykernel_launcher" in p.cmdline()).kill()
+        kernel.kill()
     elif fault != "hang":
         build.send_signal(signal.SIGINT if fault == "Ctrl+C" else signal.SIGKILL)
     printed = build.communicate(timeout=60)[0]

@@ -6,6 +6,7 @@ nbval still runs every page in an ordinary kernel, so a page cannot come to rely
 import multiprocessing
 import os
 import signal
+from contextlib import suppress
 from subprocess import Popen
 from typing import Any, cast
 
@@ -54,4 +55,5 @@ class _AsPopen:
         return self.poll()
 
     def send_signal(self, number: signal.Signals) -> None:
-        os.kill(self._process.pid, number)
+        with suppress(ProcessLookupError):
+            os.kill(self._process.pid, number)

@@ -3,8 +3,10 @@
 import ast
 import os
 import re
+import subprocess
 import sys
 import tempfile
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,9 +40,10 @@ def run_page(page: Page, cell_timeout: int, *, fork: bool) -> Run:
     sources = [cell.source for cell in page.code_cells] + [f"print({_LIST_MODULES})"]
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(s) for s in sources])
     with tempfile.TemporaryDirectory() as scratch:
+        manager = _kernel_manager(scratch, fork)
         client = NotebookClient(
             notebook,
-            km=_kernel_manager(scratch, fork),
+            km=manager,
             timeout=cell_timeout,
             record_timing=False,
             coalesce_streams=True,
@@ -49,7 +52,7 @@ def run_page(page: Page, cell_timeout: int, *, fork: bool) -> Run:
         # The maintainer's own IPython profile and plotting backend must not shape the outputs.
         environment = os.environ | ONE_THREAD | {"IPYTHONDIR": scratch}
         environment.pop("MPLBACKEND", None)
-        with client.setup_kernel(cwd=scratch, env=environment, cleanup_kc=True):
+        with client.setup_kernel(cwd=scratch, env=environment, cleanup_kc=True), _sweeper(manager):
             for index, cell in enumerate(page.code_cells):
                 _run_cell(client, index, cell)
             listing = client.execute_cell(notebook.cells[-1], len(sources) - 1)
@@ -67,6 +70,22 @@ def _kernel_manager(scratch: str, fork: bool) -> AsyncKernelManager:
     if fork and sys.platform == "linux":
         manager.provisioner = ForkProvisioner(kernel_spec=manager.kernel_spec, parent=manager)
     return manager
+
+
+def _sweeper(manager: AsyncKernelManager) -> AbstractContextManager[object]:
+    """End the kernel and every process that the page started, however the block is left.
+
+    The shell waits for its input to close, which happens even if this process is killed.
+    """
+    group = getattr(manager.provisioner, "pgid", None)
+    if group is None:
+        return nullcontext()
+    return subprocess.Popen(
+        ["sh", "-c", f"read -r _; kill -s KILL -- -{group}"],
+        stdin=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
 
 
 def _run_cell(client: NotebookClient, index: int, cell: Cell) -> None:
