@@ -78,6 +78,27 @@ def test_a_new_title_reaches_other_menus_even_if_a_cell_comes_before_it(course):
     assert b"oldtitle" not in everything_in(course.html)
 
 
+def test_a_replaced_picture_or_download_is_published_whatever_its_file_time(course):
+    page = course.page(PLAIN.replace("Some prose.", "![A picture](a.svg) and [data](a.csv)"))
+    for content in ("<svg>1</svg>", "<svg>2</svg>"):
+        for name in ("a.svg", "a.csv"):
+            page.with_name(name).write_text(content)
+            os.utime(page.with_name(name), (0, 0))
+        course.build("-W")
+        assert [path.read_text() for path in course.html.rglob("a.*")] == [content] * 2
+
+
+def test_a_file_deleted_from_the_site_returns_and_a_page_without_code_loses_its_notebook(course):
+    course.page(PLAIN)
+    course.build()
+    (course.html / "searchindex.js").unlink()
+    course.build()
+    assert "prose" in (course.html / "searchindex.js").read_text()
+    course.page("# Lesson\n")
+    course.build()
+    assert not any(course.html.rglob("*.ipynb"))
+
+
 def test_withheld_solutions_leave_no_trace_even_over_an_earlier_build(course):
     plot = 'import matplotlib.pyplot as plt\nplt.plot([1])\nprint("output" + "word")'
     text = WITH_EXERCISE.replace('print("output" + "word")', plot)

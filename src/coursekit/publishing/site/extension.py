@@ -121,8 +121,7 @@ class _Build:
         except CourseError as error:
             # Any other exception would be buried under two tracebacks of Sphinx's own.
             raise SystemExit(f"\n{error}") from None
-        record = Path(app.doctreedir, f"built-{app.builder.name}.json")
-        self.site = BuiltSite(course, self.notebooks, Path(app.outdir), record)
+        self.site = BuiltSite(app, course, self.notebooks)
         return self.site.begin()
 
     def supply_notebook(self, app: Sphinx, docname: str, source: list[str]) -> None:
