@@ -22,7 +22,7 @@ def site(tmp_path_factory, worker_id):
     shared = shared if worker_id == "master" else shared.parent
     with FileLock(shared / "site.lock"):
         if not (shared / "site.built").exists():
-            run("jupyter-book", "build", ".", "--all", "-W", "--keep-going", cwd=ROOT)
+            run("jupyter-book", "build", ".", "-W", "--keep-going", cwd=ROOT)
             (shared / "site.built").touch()
     return ROOT / "_build/html"
 
@@ -46,13 +46,22 @@ def chromium():
         yield playwright.chromium.launch(executable_path=executable)
 
 
+@pytest.fixture(scope="module")
+def window(chromium):
+    """Kept open by a blank tab, because Chromium spends a second on each new window's toolbar."""
+    context = chromium.new_context()
+    context.new_page()
+    return context
+
+
 @pytest.fixture
-def new_tab(chromium):
+def new_tab(chromium, window):
     """Open a tab with the given options. A script error in it fails the test."""
     tabs, errors = [], []
 
     def open_tab(width=1400, **options):
-        tabs.append(chromium.new_page(viewport={"width": width, "height": 800}, **options))
+        tabs.append(chromium.new_page(**options) if options else window.new_page())
+        tabs[-1].set_viewport_size({"width": width, "height": 800})
         tabs[-1].on("pageerror", lambda error: errors.append(str(error)))
         return tabs[-1]
 
