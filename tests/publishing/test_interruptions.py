@@ -1,5 +1,6 @@
 """After a hang, a crash or a kill: a clear message, no process left, and a right next build."""
 
+import os
 import signal
 import subprocess
 import time
@@ -92,6 +93,17 @@ def test_a_build_that_ends_badly_leaves_nothing_running_and_the_next_is_right(
     gate.touch()
     course.build("-W")
     assert "4242" in course.built()
+
+
+@pytest.mark.skipif(not psutil.LINUX, reason="only Linux lets a signal be sent to a thread")
+def test_ctrl_c_ends_a_build_whichever_thread_receives_it(course, gate):
+    build = start_build(course)
+    wait_for(gate.with_name("started"))
+    workers = [
+        thread.id for thread in psutil.Process(build.pid).threads() if thread.id != build.pid
+    ]
+    os.kill(workers[0], signal.SIGINT)
+    assert "Interrupted" in build.communicate(timeout=30)[0]
 
 
 def test_a_build_killed_between_reading_and_writing_is_finished_by_the_next(course, tmp_path):

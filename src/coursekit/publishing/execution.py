@@ -40,8 +40,11 @@ def execute(course: Course, report: Callable[[str], None]) -> None:
     report("\n".join(f"Executing {page.docname}.md" for page in outdated))
     # Its threads are daemons, so Ctrl+C need not wait for a page; kernels end with this process.
     with ThreadPool(kernels_at_once()) as pool:
-        failures = list(filter(None, pool.imap(run, outdated)))
-    if failures:
+        runs = pool.map_async(run, outdated, chunksize=1)
+        # The system may hand Ctrl+C to another thread, and Python acts on it only when this wakes.
+        while not runs.ready():
+            runs.wait(0.1)
+    if failures := list(filter(None, runs.get())):
         raise CourseError("\n\n".join(map(str, failures)))
 
 

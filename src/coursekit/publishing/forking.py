@@ -3,9 +3,11 @@
 nbval still runs every page in an ordinary kernel, so a page cannot come to rely on this.
 """
 
-import multiprocessing
+import atexit
+import multiprocessing.util
 import os
 import signal
+import threading
 from contextlib import suppress
 from subprocess import Popen
 from typing import Any, cast
@@ -16,6 +18,11 @@ from jupyter_client.provisioning.local_provisioner import LocalProvisioner
 # Pages run side by side, so each gets one thread. That also fixes the order of summation.
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
+# At exit multiprocessing ends its daemons and then waits for all, so none may start in between.
+# This handler runs first, because it is registered after that of multiprocessing.util.
+_MAY_START = threading.Lock()
+atexit.register(_MAY_START.acquire)
+
 
 class ForkProvisioner(LocalProvisioner):
     async def launch_kernel(self, cmd: list[str], **kwargs: Any) -> KernelConnectionInfo:
@@ -25,7 +32,8 @@ class ForkProvisioner(LocalProvisioner):
         process = context.Process(target=_run, args=(arguments, kwargs["cwd"], kwargs["env"]))
         # Otherwise an interrupted build would wait for its kernels instead of ending them.
         process.daemon = True
-        process.start()
+        with _MAY_START:
+            process.start()
         self.process = cast("Popen[bytes]", _AsPopen(process))
         self.pid = self.pgid = process.pid
         return self.connection_info
