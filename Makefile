@@ -4,7 +4,9 @@ BIN := .venv/bin
 READY := .venv/.ready
 # Code in pages is kept narrow enough for the site's column.
 PAGE_WIDTH := --line-length 88
-EXPORT := $(UV) export --quiet --locked --extra lab --no-emit-project --no-hashes --no-annotate --no-header
+NOT_NOTEBOOKS := --exclude 'notebooks/*'
+# Without the lab extra: Binder brings its own JupyterLab, and a Notebook that needs that version.
+EXPORT := $(UV) export --quiet --locked --no-emit-project --no-hashes --no-annotate --no-header
 
 .PHONY: site serve sync test test-quick test-install test-versions test-elsewhere lint format lock
 
@@ -36,13 +38,14 @@ test-elsewhere:
 
 lint: $(READY) $(UV)
 	$(BIN)/ruff check .
-	$(BIN)/ruff format --check --exclude notebooks .
+	$(BIN)/ruff format --check $(NOT_NOTEBOOKS) .
 	$(BIN)/ruff format --check $(PAGE_WIDTH) notebooks/solutions
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(EXPORT) | diff - .binder/requirements.txt || (echo "Run 'make lock'." && false)
 
 format: $(READY)
-	$(BIN)/ruff format --exclude notebooks .
+	$(BIN)/ruff format $(NOT_NOTEBOOKS) .
 	$(BIN)/jupytext --quiet --to md:myst --pipe-fmt ipynb --pipe "$(BIN)/ruff format -q $(PAGE_WIDTH) {}" \
 		$$(grep -rl '{code-cell}' book)
 

@@ -9,6 +9,7 @@ import gzip
 import re
 import resource
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
@@ -52,10 +53,37 @@ def time_edits(folder: Path) -> dict[str, float]:
     }
 
 
+def time_preview(folder: Path) -> float:
+    """Seconds from saving a page under `make serve` until the browser shows the new text."""
+    page = folder / "book/kernels/kernel-svm.md"
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [sys.executable, ROOT / "scripts/serve.py", str(port)]
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+    seconds = []
+    with subprocess.Popen(command, cwd=folder, **quiet) as server, sync_playwright() as playwright:
+        try:
+            next(line for line in server.stderr if "Start watching" in line)
+            tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+            tab.goto(f"http://127.0.0.1:{port}/book/kernels/kernel-svm.html")
+            for edit in range(7):
+                next(line for line in server.stderr if "Browser Connected" in line)
+                time.sleep(1)
+                text = page.read_text().replace("two noisy rings", f"two noisy rings v{edit}", 1)
+                start = time.perf_counter()
+                with tab.expect_navigation(wait_until="domcontentloaded"):
+                    page.write_text(text)
+                seconds.append(time.perf_counter() - start)
+                assert f"rings v{edit}" in tab.content()
+        finally:
+            server.terminate()
+    return median(seconds)
+
+
 def print_table(first: dict[str, float], second: dict[str, float]) -> None:
     for case in first:
         ratio = first[case] / second[case]
-        print(f"| {case} | {first[case]:.1f} s | {second[case]:.1f} s | {ratio:.1f} |")
+        print(f"| {case} | {first[case]:.2f} s | {second[case]:.2f} s | {ratio:.2f} |")
 
 
 def lesson_weights(site: Path) -> list[int]:
@@ -82,7 +110,11 @@ def compare(scratch: Path) -> None:
         for file in ("_config.yml", "_toc.yml"):
             shutil.copy(ROOT / file, scratch / name)
     (scratch / "stock/_config.yml").write_text(STOCK_SETTINGS)
-    print_table(time_edits(scratch / "stock"), time_edits(scratch / "ours"))
+    stock, ours = time_edits(scratch / "stock"), time_edits(scratch / "ours")
+    preview = "Prose edit, under make serve"
+    print_table(
+        stock | {preview: stock["Prose edit"]}, ours | {preview: time_preview(scratch / "ours")}
+    )
     for name in ("stock", "ours"):
         weights = lesson_weights(scratch / name / "_build/html")
         print(f"{name}: lessons weigh {min(weights)} to {max(weights)} kB")

@@ -15,7 +15,7 @@ from scipy.stats import binomtest
 from sklearn.model_selection import train_test_split
 
 from coursekit.datasets import fetch_mnist
-from coursekit.publishing.course import read_page
+from coursekit.publishing.source.course import read_course
 from coursekit.svm import ChunkedSVC
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -25,7 +25,7 @@ VALIDATION_IMAGES = 10_000
 
 def page_answers() -> dict[str, Any]:
     """Run the answer cells that define the recipes, so that what is measured is what is taught."""
-    page = read_page(ROOT, "book/case-studies/scaling-up")
+    page = read_course(ROOT).pages["book/case-studies/scaling-up"]
     answers = {exercise.id: exercise.answer for exercise in page.exercises if exercise.answer}
     names: dict[str, Any] = {"np": np, "ChunkedSVC": ChunkedSVC}
     for id_ in ("deskew", "strokes", "shifts", "choose"):

@@ -6,8 +6,8 @@ import yaml
 from support import ROOT, run
 from support.small_course import PLAIN
 
-from coursekit.publishing.errors import CourseError
-from coursekit.publishing.scaffold import new_page
+from coursekit.publishing.source.errors import CourseError
+from coursekit.publishing.source.scaffold import new_page
 
 
 def test_a_new_page_builds_and_syncs_at_once(course):

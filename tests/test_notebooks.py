@@ -6,13 +6,17 @@ from urllib.parse import unquote
 import jupytext
 import nbformat
 import pytest
-from support import ROOT, course_pages
+from support import ROOT
 
-from coursekit.publishing.cells import Cell, headings
-from coursekit.publishing.kernel import run_page
-from coursekit.publishing.page import Page
+from coursekit.publishing.execution.kernel import run_page
+from coursekit.publishing.source.cells import Cell
+from coursekit.publishing.source.course import read_course
+from coursekit.publishing.source.markdown import find_marks
+from coursekit.publishing.source.page import Page
 
-PAGES = [page for page in course_pages() if page.code_cells]
+COURSE = read_course(ROOT)
+PAGES = COURSE.notebook_pages
+MATHS = frozenset(["dollarmath"])
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -23,9 +27,9 @@ def notebook(tree, page):
 @each_page
 def test_the_student_notebook_runs_unfilled_and_every_check_is_unattempted(page):
     sources = [cell.source for cell in notebook("student", page).cells if cell.cell_type == "code"]
-    cells = [Cell(True, source, {}, page.notebook_path, 1) for source in sources]
+    cells = [Cell(True, s, {}, page.notebook_path, 1, files=page.learner_files) for s in sources]
     # This raises if a cell fails or warns.
-    run = run_page(Page(page.docname, cells, []), cell_timeout=300, fork=True)
+    run = run_page(Page(page.docname, cells), COURSE, fork=True)
     outputs = [output for outputs in run.outputs for output in outputs]
     verdicts = [o.get("metadata", {}).get("text/html", {}).get("verdict") for o in outputs]
     checked = [exercise for exercise in page.exercises if exercise.check]
@@ -47,10 +51,11 @@ def test_the_student_notebook_holds_no_solution_output_or_pairing(page):
 def test_every_local_link_in_the_student_notebook_reaches_its_file_and_heading(page):
     here = ROOT / "notebooks/student" / page.notebook_path
     prose = [cell.source for cell in notebook("student", page).cells if cell.cell_type != "code"]
-    for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", "\n".join(prose)):
+    for link in re.findall(r"\]\((?!https?:|data:)([^)\s]+)\)", "\n".join(prose)):
         file, _, anchor = link.partition("#")
         target = jupytext.read(here.parent / file if file else here)
-        titles = [t for c in target.cells if c.cell_type == "markdown" for t in headings(c.source)]
+        marks = find_marks([c.source for c in target.cells if c.cell_type != "code"], MATHS)
+        titles = [mark.value for found in marks for mark in found if mark.kind == "heading"]
         assert not anchor or [t.replace(" ", "-") for t in titles].count(unquote(anchor)) == 1, link
 
 

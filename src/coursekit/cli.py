@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from .publishing.errors import CourseError
+from .publishing.source.errors import CourseError
 from .start import copy_notebooks
 
 
@@ -35,7 +35,7 @@ def main() -> None:
 
 def _sync(arguments: argparse.Namespace) -> None:
     # Imported on use, because a learner's installation has no Jupytext or Sphinx.
-    from .publishing.sync import sync
+    from .publishing.notebooks.sync import sync
 
     changed = sync(Path.cwd(), print, write=not arguments.check)
     if changed and arguments.check:
@@ -44,7 +44,7 @@ def _sync(arguments: argparse.Namespace) -> None:
 
 
 def _new(arguments: argparse.Namespace) -> None:
-    from .publishing.scaffold import new_page
+    from .publishing.source.scaffold import new_page
 
     print(f"Wrote {new_page(Path(), arguments.address)}, and listed it in _toc.yml.")
 

@@ -1,6 +1,8 @@
 """Hand a learner the student notebooks."""
 
+import json
 import re
+import shutil
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
@@ -15,9 +17,15 @@ def copy_notebooks(folder: Path) -> tuple[list[Path], list[Path]]:
         # An editable install runs from the checkout.
         source = _PACKAGE.parents[1] / "notebooks/student"
     written, kept = [], []
-    for notebook in sorted(source.glob("*/*.ipynb")):
+    for notebook in sorted(source.rglob("*.ipynb")):
+        if ".ipynb_checkpoints" in notebook.parts:
+            continue
         target = folder / notebook.relative_to(source)
         text = _LINK_INTO_CHECKOUT.sub(r"\1", notebook.read_text(encoding="utf-8"))
+        for name in json.loads(text)["metadata"].get("coursekit", {}).get("files", []):
+            if not (folder / name).exists():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(source / name, folder / name)
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             with target.open("x", encoding="utf-8") as file:

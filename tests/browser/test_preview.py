@@ -13,7 +13,7 @@ def test_saving_a_page_reloads_it_in_the_browser(new_tab, course):
     command = [BIN / "python", ROOT / "scripts/serve.py", str(port)]
     with subprocess.Popen(command, cwd=course.root, stderr=subprocess.PIPE, text=True) as server:
         try:
-            assert any("Start detecting changes" in line for line in server.stderr)
+            assert any("Start watching changes" in line for line in server.stderr)
             tab = new_tab()
             tab.goto(f"http://127.0.0.1:{port}/book/part/logistic-regression.html")
             assert any("Browser Connected" in line for line in server.stderr)

@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 from support import ROOT, run
 from support.jupyterlab import jupyterlab, run_cell, wait_for_kernel
 
-from coursekit.publishing.course import read_course
 from coursekit.publishing.site.launch import launch_links
+from coursekit.publishing.source.course import read_course
 
 pytestmark = pytest.mark.install
 
@@ -42,7 +42,7 @@ def test_the_launch_link_opens_a_notebook_that_marks_answers(
             run_cell(tab, "def sigmoid", f"def sigmoid(z): {body}")
             expect(run_cell(tab, "regression/sigmoid")).to_contain_text(verdict, timeout=60_000)
         # With an address set, the link leads to the published site instead.
-        if course.address.site:
+        if course.settings.address.site:
             return
         tab.get_by_role("link", name="worked solution").locator("visible=true").last.click()
         tab.wait_for_function(

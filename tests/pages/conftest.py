@@ -7,19 +7,17 @@ from unittest.mock import patch
 
 import matplotlib.pyplot as plt
 import pytest
-from support import ROOT
+from support import course_pages
 
 from coursekit import check
-from coursekit.publishing.course import read_page
-from coursekit.publishing.page import role
+from coursekit.publishing.source.page import role
 
 
 @pytest.fixture(scope="module")
 def executed(request, tmp_path_factory):
     """The page, its variables at each check cell, and its variables at the end."""
     name = request.path.stem.removeprefix("test_").replace("_", "-")
-    [path] = ROOT.glob(f"book/*/{name}.md")
-    page = read_page(ROOT, path.relative_to(ROOT).with_suffix("").as_posix())
+    [page] = [page for page in course_pages() if page.name == name]
     plt.switch_backend("agg")
     names, at_checks = {"display": lambda *shown: None}, {}
     with (

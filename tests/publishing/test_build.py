@@ -2,7 +2,7 @@ import pytest
 from bs4 import BeautifulSoup
 from support.small_course import PLAIN, SECRETS, WITH_EXERCISE, SmallCourse, read_notebook
 
-from coursekit.publishing.errors import CourseError
+from coursekit.publishing.source.errors import CourseError
 
 NOTEBOOK = "notebooks/student/part/logistic-regression.ipynb"
 
@@ -96,12 +96,12 @@ def test_a_bad_cell_fails_every_plain_build_and_is_named(course, code, message):
     course.page(PLAIN.replace("print(6 * 7)", code))
     for _ in range(2):
         printed = course.build(succeeds=False)
-        assert "book/part/logistic-regression.md:18: code cell 1" in printed and message in printed
+        assert "book/part/logistic-regression.md:20: " in printed and message in printed
 
 
 def test_a_malformed_exercise_stops_a_plain_build(course):
     course.page(WITH_EXERCISE.replace("    # END SOLUTION\n", ""))
-    assert "logistic-regression.md:39: # BEGIN SOLUTION" in course.build(succeeds=False)
+    assert "logistic-regression.md:41: # BEGIN SOLUTION" in course.build(succeeds=False)
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_a_malformed_exercise_stops_a_plain_build(course):
     [
         ("np.exp(-z)", "np.exp(z)", "does not pass its check.*sign"),
         ("sigmoid(0) == 0.5", "sigmoid(0) == 0.6", "(?s)AssertionError.*claimword"),
-        ("sigmoid", "logit", "(?s)md:64.*There is no check"),
+        ("sigmoid", "logit", "(?s)md:66.*There is no check"),
     ],
 )
 def test_a_wrong_solution_a_false_claim_or_a_missing_check_is_refused(course, old, new, message):
@@ -124,8 +124,8 @@ FIGURE = "import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()"
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("Some prose.", r"$\nosuchcommand{x}$", "md:15: cannot typeset"),
-        ("print(6 * 7)", FIGURE, "md:18: this figure needs `alt`"),
+        ("Some prose.", r"$\nosuchcommand{x}$", "md:17: cannot typeset"),
+        ("print(6 * 7)", FIGURE, "md:20: this figure needs `alt`"),
         ("Some prose.", "![](picture.svg)", "needs alternative text"),
     ],
 )

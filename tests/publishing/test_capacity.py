@@ -2,7 +2,7 @@ import psutil
 import pytest
 from support.small_course import PLAIN
 
-from coursekit.publishing import capacity
+from coursekit.publishing.execution import capacity
 
 
 @pytest.mark.parametrize(
@@ -22,7 +22,7 @@ def test_a_memory_limit_on_the_process_or_above_it_caps_the_kernels(
     (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
     monkeypatch.setattr(capacity, "_OWN_GROUPS", tmp_path / "membership")
     monkeypatch.setattr(capacity, "_GROUPS", tmp_path)
-    monkeypatch.setattr(capacity, "cpu_count", lambda: 2)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 2)
     for limit, kernels in [("max", 2), (2**31, 2), (2**30, 1), (2**20, 1)]:
         (tmp_path / file).write_text(f"{limit}\n")
         assert capacity.kernels_at_once() == kernels

@@ -9,8 +9,9 @@ import pytest
 from support import ROOT, run
 from support.small_course import FIGURE, PLAIN, SECRETS, WITH_EXERCISE, edit, read_notebook
 
-from coursekit.publishing.errors import CourseError
-from coursekit.publishing.outputs import EXPLORER, same_outputs
+from coursekit.publishing.execution.outputs import EXPLORER
+from coursekit.publishing.notebooks.comparison import same_outputs
+from coursekit.publishing.source.errors import CourseError
 
 SOLUTIONS = "notebooks/solutions/part/logistic-regression.ipynb"
 
@@ -85,7 +86,7 @@ def test_a_replaced_picture_or_download_is_published_whatever_its_file_time(cour
             page.with_name(name).write_text(content)
             os.utime(page.with_name(name), (0, 0))
         course.build("-W")
-        assert [path.read_text() for path in course.html.rglob("a.*")] == [content] * 2
+        assert [path.read_text() for path in course.html.rglob("a.*")] == [content] * 3
 
 
 def test_a_file_deleted_from_the_site_returns_and_a_page_without_code_loses_its_notebook(course):

@@ -84,8 +84,8 @@ def test_a_build_that_ends_badly_leaves_nothing_running_and_the_next_is_right(
         build.send_signal(signal.SIGINT if fault == "Ctrl+C" else signal.SIGKILL)
     printed = build.communicate(timeout=60)[0]
     message = {
-        "hang": "logistic-regression.md:18: code cell 1 was still running after 3 s",
-        "kernel dies": "logistic-regression.md:18: the kernel died in code cell 1",
+        "hang": "logistic-regression.md:20: code cell 1 was still running after 3 s",
+        "kernel dies": "logistic-regression.md:20: the kernel died in code cell 1",
         "Ctrl+C": "Interrupted",
     }
     assert build.returncode != 0 and message.get(fault, "") in printed

@@ -1,10 +1,10 @@
 import pytest
 from support.small_course import WITH_EXERCISE
 
-from coursekit.publishing.cells import Cell
-from coursekit.publishing.course import read_course
-from coursekit.publishing.errors import CourseError
-from coursekit.publishing.starter import starter_code
+from coursekit.publishing.source.cells import Cell
+from coursekit.publishing.source.course import read_course
+from coursekit.publishing.source.errors import CourseError
+from coursekit.publishing.source.starter import starter_code
 
 REPEAT = '+++ {"tags": ["exercise"], "id": "sigmoid"}\n\n### Again\n\n+++ {"tags": ["quiz"]}'
 EXPLANATION = WITH_EXERCISE[
@@ -29,11 +29,11 @@ EXPLANATION = WITH_EXERCISE[
         ('+++ {"tags": ["solution"]}', "", 'print("output', "ends with a Markdown cell"),
         ("Proseword aardvark.", "## Proseword", "## Proseword", "heading cannot"),
         (":tags: [check]", "", "### The sigmoid", "tagged 'check'"),
-        ("Public aardvark.", "Text\n$$\nx\n$$\n", "Text", "blank line"),
+        ("Public aardvark.", "Text $$\nx\n- y\n$$\n", "Text", "blank line"),
         ("Public aardvark.", "```{note}\nx\n```\n", "```{note}", "directive"),
         ('+ "word")', '+ "word");', 'print("output', "semicolon"),
         ("index.md#welcome", "index.md#gone", "Public", "has no section #gone"),
-        ("index.md#welcome", "gone.md", "Public", "not in _toc.yml"),
+        ("index.md#welcome", "gone.md", "Public", "does not exist"),
         ("- [x]", "- [ ]", "Which?", "exactly one"),
         ("  Replyword.\n", "", "Which?", "needs a reply"),
     ],
@@ -41,8 +41,10 @@ EXPLANATION = WITH_EXERCISE[
 def test_a_malformed_page_is_refused_with_its_file_and_line(course, old, new, culprit, message):
     path = course.page(WITH_EXERCISE.replace(old, new))
     line = next(n for n, text in enumerate(path.read_text().splitlines(), 1) if culprit in text)
-    with pytest.raises(CourseError, match=f"^book/part/logistic-regression.md:{line}: .*{message}"):
-        read_course(course.root)
+    with pytest.raises(
+        CourseError, match=f"(?m)^book/part/logistic-regression.md:{line}: .*{message}"
+    ):
+        read_course(course.root).faults.report()
 
 
 def test_a_page_saved_on_windows_reads_the_same(course):
@@ -72,7 +74,7 @@ def test_a_repository_url_that_is_not_one_is_refused(course, url):
     course.page(WITH_EXERCISE)
     course.configure(repository={"url": url})
     with pytest.raises(CourseError, match=r"repository\.url"):
-        read_course(course.root)
+        read_course(course.root).faults.report()
 
 
 @pytest.mark.parametrize(
@@ -87,4 +89,4 @@ def test_a_slip_in_withholding_is_refused_rather_than_publishing_solutions(cours
     course.page(WITH_EXERCISE)
     course.configure(**setting)
     with pytest.raises(CourseError, match="withhold_solutions"):
-        read_course(course.root)
+        read_course(course.root).faults.report()

@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import shlex
@@ -8,9 +9,9 @@ import nbformat
 import pytest
 from jupytext.paired_paths import paired_paths
 from support import run
-from support.small_course import PLAIN, edit, read_notebook
+from support.small_course import PLAIN, WITH_EXERCISE, edit, read_notebook
 
-from coursekit.publishing.errors import CourseError
+from coursekit.publishing.source.errors import CourseError
 
 
 @pytest.fixture
@@ -110,3 +111,25 @@ def test_nbval_notices_a_changed_number(course, page):
     run(*nbval, cwd=course.root)
     edit(course.notebook("solutions"), '"42\\n"', '"43\\n"')
     assert "1 failed" in run(*nbval, cwd=course.root, succeeds=False)
+
+
+@pytest.mark.parametrize("editor", ["Colab", "VS Code"])
+def test_a_notebook_that_another_editor_saved_unchanged_holds_no_edit(course, editor):
+    page = course.page(WITH_EXERCISE)
+    course.sync()
+    path = course.notebook("solutions")
+    notebook = json.loads(path.read_bytes())
+    notebook["metadata"]["language_info"]["version"] = "3.99.0"
+    for number, cell in enumerate(notebook["cells"]):
+        if editor == "Colab":
+            del cell["id"]
+            added = {"id": f"aB_{number}", "colab": {"height": 9}, "outputId": "0-1"}
+            notebook |= {"nbformat_minor": 0}
+        else:
+            added = {"vscode": {"languageId": "python"}, "metadata": {}}
+        cell["metadata"] = added | cell["metadata"]
+    path.write_text(json.dumps(notebook, indent=2))
+    assert course.sync(write=False) == []
+    edit(page, "Public aardvark", "Public badger")
+    course.sync()
+    assert "badger" in path.read_text()

@@ -10,7 +10,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from coursekit.publishing.course import read_course
+from coursekit.publishing.source.course import read_course
 
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent

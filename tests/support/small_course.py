@@ -3,7 +3,7 @@
 import nbformat
 import yaml
 
-from coursekit.publishing.sync import sync
+from coursekit.publishing.notebooks.sync import sync
 from support import ROOT, run
 
 FRONT_MATTER = """\
@@ -13,8 +13,10 @@ jupytext:
   text_representation:
     extension: .md
     format_name: myst
+    format_version: 0.13
+    jupytext_version: 1.19.8
 kernelspec:
-  display_name: Python 3
+  display_name: Python 3 (ipykernel)
   language: python
   name: python3
 ---
@@ -112,6 +114,61 @@ plt.show()
 SECRETS = ["codeword", "outputword", "Proseword", "claimword"]
 
 
+PICTURE = """<svg xmlns="http://www.w3.org/2000/svg" width="60" height="30">
+<rect width="60" height="30" fill="{}"/></svg>"""
+# Prose that the site's parser and JupyterLab's would read differently.
+AWKWARD_PROSE = r"""# Lesson
+
+| Size $|w|$ | Norm |
+|---|---|
+| $|w|$ | $\|w\|$ |
+
+It costs \\$5 a month, or \\$50 a year, and $x$ more.
+
+\begin{aligned}
+a &= b \\ % a comment
+c &= d
+\end{aligned}
+
+- In a list:
+  \begin{align}
+  e &= \begin{cases} 1 \\ 2 \end{cases} \tag{5}\label{eq:e} \\
+  f &= g \tag{1}\label{eq:f}
+  \end{align}
+
+$\newcommand{\R}{\mathbb{R}}$ Then $w \in \R$ is $\color{red}{red}$, with no blank line:
+$$
+h = i \tag{7}\label{eq:h}
+$$
+as \eqref{eq:f} and $\eqref{eq:h}$ say.
+
+![A red box](<a box.svg> "Its title") and <img src="pictures/b.svg" alt="A blue box" width="40">
+
+<p align="center">
+<a href="../index.md"><img alt="A blue box" src="pictures/b.svg"></a>
+</p>
+
+> [!NOTE]
+> Noteword.
+
+> **Warning:** Warningword.
+
+Code such as `makers[0]()`, `[a](gone.md)`, `$$`, `` {note}`x` `` and `$5 or $6` stays, as does
+
+````markdown
+```{note}
+[a](gone.md) ![](gone.png) \begin{align}
+```
+````
+
+Go [home][start], or take [the prices](prices.csv).
+
++++
+
+[start]: ../index.md#welcome
+"""
+
+
 class SmallCourse:
     def __init__(self, root):
         self.root = root
@@ -128,6 +185,18 @@ class SmallCourse:
         path.write_text(FRONT_MATTER + text, encoding="utf-8")
         self.list_pages()
         return path
+
+    def beside(self, name, content):
+        path = self.root / "book/part" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(content, encoding="utf-8")
+        return path
+
+    def awkward_page(self, more=""):
+        self.beside("a box.svg", PICTURE.format("red"))
+        self.beside("pictures/b.svg", PICTURE.format("blue"))
+        self.beside("prices.csv", "price\n4242\n")
+        return self.page(AWKWARD_PROSE + more)
 
     def list_pages(self):
         pages = sorted((self.root / "book/part").glob("*.md"))
@@ -152,6 +221,10 @@ class SmallCourse:
         """Return the notebooks that changed, and keep what was reported in `reported`."""
         self.reported = []
         return sync(self.root, self.reported.append, write=write)
+
+
+def cell(source):
+    return f"\n```{{code-cell}} ipython3\n{source}\n```\n"
 
 
 def edit(path, old, new):

@@ -14,7 +14,7 @@ from nbformat import NotebookNode
 from sphinx.transforms import SphinxTransform
 from sphinx.writers.html5 import HTML5Translator
 
-from ..notebooks import markdown
+from ..notebooks.assembly import markdown
 
 _MARKER = re.compile(r"<!-- box (.*) -->\s*")
 _PHRASING_ONLY = {"summary", "h3"}
@@ -73,12 +73,3 @@ def depart_box(translator: HTML5Translator, node: Box) -> None:
     if node["tag"] == "h3":
         translator.add_permalink_ref(node.parent, "Link to this exercise")
     translator.body.append(f"</{node['tag']}>\n")
-
-
-def searchable(doctree: nodes.document) -> nodes.document:
-    """A copy of a page without its secrets, or the TeX and chart data that would index as words."""
-    copy = doctree.deepcopy()
-    for node in list(copy.findall(nodes.Element)):
-        if node.get("secret") or isinstance(node, nodes.math | nodes.math_block | nodes.raw):
-            node.parent.remove(node)
-    return copy

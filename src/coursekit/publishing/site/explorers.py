@@ -2,15 +2,14 @@
 
 import json
 import re
-import shutil
 from collections.abc import Callable
 from html import escape
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from ..files import keep_only, write_atomically
-from ..fingerprints import digest
+from ..source.files import write_atomically
+from ..source.fingerprints import digest
 
 _FOLDER = "_explorers"
 _RUNTIME = f"vega-{version('vl-convert-python')}.js"
@@ -19,14 +18,17 @@ _NARROW = "(max-width: 40em)"
 
 
 class ExplorerFiles:
-    """Makes the pictures and the runtime once, in `store`, and remembers which the site needs."""
+    """Makes the pictures and the runtime once, in `store`."""
 
     def __init__(self, store: Path) -> None:
         self._store = store
-        self._needed: set[Path] = set()
 
-    def html(self, spec: dict[str, Any], alt: str, docname: str) -> str:
-        folder = "../" * docname.count("/") + _FOLDER
+    def html(self, spec: dict[str, Any], alt: str, publish: Callable[[str, Path], str]) -> str:
+        """`publish` puts a file at an address on the site, and returns its URL."""
+
+        def url(path: Path) -> str:
+            return publish(f"{_FOLDER}/{path.name}", path)
+
         sliders = spec["usermeta"]["sliders"]
         spec = spec | {"params": [_without(param, "bind") for param in spec["params"]]}
         wide, narrow = (self._still(spec | {"columns": columns}) for columns in (2, 1))
@@ -34,19 +36,13 @@ class ExplorerFiles:
         controls = "".join(_slider(**slider) for slider in sliders)
         data = json.dumps(spec, separators=(",", ":")).replace("<", "\\u003c")
         return (
-            f'<div class="explorer" data-runtime="{folder}/{runtime.name}"><div class="stage">'
-            f'<picture><source media="{_NARROW}" srcset="{folder}/{narrow.name}" {_size(narrow)}>'
-            f'<img src="{folder}/{wide.name}" {_size(wide)} alt="{escape(alt)}" loading="lazy">'
+            f'<div class="explorer" data-runtime="{url(runtime)}"><div class="stage">'
+            f'<picture><source media="{_NARROW}" srcset="{url(narrow)}" {_size(narrow)}>'
+            f'<img src="{url(wide)}" {_size(wide)} alt="{escape(alt)}" loading="lazy">'
             f'</picture><div class="live" aria-hidden="true"></div></div>'
             f'<div class="controls">{controls}</div><p class="spoken" aria-live="polite"></p>'
             f'<script type="application/json">{data}</script></div>'
         )
-
-    def publish(self, site: Path) -> None:
-        keep_only(site / _FOLDER, {path.name for path in self._needed})
-        for path in self._needed:
-            (site / _FOLDER).mkdir(exist_ok=True)
-            shutil.copy(path, site / _FOLDER)
 
     def _still(self, spec: dict[str, Any]) -> Path:
         return self._file(
@@ -57,7 +53,6 @@ class ExplorerFiles:
         path = self._store / name
         if not path.exists():
             write_atomically(path, make())
-        self._needed.add(path)
         return path
 
 

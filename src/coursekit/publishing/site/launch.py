@@ -1,26 +1,34 @@
-"""The links from a page to its student notebook."""
+"""The links from a page to its student notebook, and the files that they offer."""
 
 import os
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from urllib.parse import quote
 
-from ..course import STUDENT_TREE, Course
-from ..page import Page
+from ..notebooks.assembly import STUDENT_TREE, serialise
+from ..notebooks.student import student_notebook
+from ..source.course import Course
+from ..source.page import Page, path_in_tree
 
 _HOW_TO_RUN = "book/running"
 
 
-def download_path(page: Page) -> str:
-    return f"notebooks/{page.notebook_path}"
+def downloads(course: Course) -> dict[str, Path | bytes]:
+    files: dict[str, Path | bytes] = {}
+    for page in course.notebook_pages:
+        files[_address(page.notebook_path)] = serialise(student_notebook(page, course)).encode()
+        files |= {_address(path_in_tree(name)): course.root / name for name in page.learner_files}
+    return files
 
 
 def binder_repository(course: Course) -> str:
-    return course.address.repository or os.environ.get("GITHUB_REPOSITORY", "")
+    return course.settings.address.repository or os.environ.get("GITHUB_REPOSITORY", "")
 
 
 def launch_links(page: Page, course: Course, pathto: Callable[..., str]) -> list[dict[str, str]]:
     notebook = f"{STUDENT_TREE}/{page.notebook_path}"
-    address = course.address
+    address = course.settings.address
     links = []
     if repository := binder_repository(course):
         binder = replace(address, repository=repository).binder_url(notebook)
@@ -28,13 +36,15 @@ def launch_links(page: Page, course: Course, pathto: Callable[..., str]) -> list
     # The committed notebook has the install cell that Colab needs only when the URL is configured.
     if address.repository:
         links.append({"text": "Open in Colab", "href": address.colab_url(notebook)})
-    links.append(
-        {
-            "text": "Download notebook",
-            "href": pathto(download_path(page), resource=True),
-            "download": f"{page.name}.ipynb",
-        }
-    )
+    for path in [page.notebook_path, *map(path_in_tree, page.learner_files)]:
+        name = PurePosixPath(path).name
+        text = f"Download {'notebook' if path == page.notebook_path else name}"
+        href = pathto(quote(_address(path)), resource=True)
+        links.append({"text": text, "href": href, "download": name})
     if _HOW_TO_RUN in course.pages:
         links.append({"text": "How to run it", "href": pathto(_HOW_TO_RUN)})
     return links
+
+
+def _address(path_within_tree: str) -> str:
+    return f"notebooks/{path_within_tree}"

@@ -1,41 +1,86 @@
 """Lay a page out for the site, as a notebook for MyST-NB to render."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
 
 from nbformat import NotebookNode
+from sphinx.builders import Builder
+from sphinx.util.osutil import relative_uri
 
-from ..cells import Cell
-from ..notebooks import assemble, code, markdown
-from ..outputs import EXPLORER
-from ..page import Exercise, Page, Question
-from ..starter import without_markers
+from ..execution.outputs import EXPLORER
+from ..notebooks.assembly import assemble, code, markdown
+from ..source.cells import Cell
+from ..source.course import Course
+from ..source.links import local_links
+from ..source.markdown import Edit, edited, find_marks
+from ..source.page import Exercise, Page, Question, rewritten
+from ..source.prose import equation_numbers, portable_edits
+from ..source.starter import without_markers
 from .boxes import box
 from .explorers import ExplorerFiles
+
+_WITH_MAGICS = {"name": "python", "pygments_lexer": "ipython3"}
 
 
 @dataclass
 class Layout:
     page: Page
+    course: Course
+    builder: Builder
     explorers: ExplorerFiles
-    is_withheld: bool
+    # The files that the page's raw HTML needs, of which Sphinx knows nothing, by address.
+    assets: dict[str, Path] = field(default_factory=dict)
 
     def notebook(self) -> NotebookNode:
+        self._numbers = equation_numbers(self.page.cells)
         cells: list[NotebookNode] = []
         lines: list[int] = []
         for block in self.page.blocks:
             if isinstance(block, Exercise):
-                cells += self._exercise(block)
+                if self.course.withholds(self.page):
+                    block = block.without_solution()
+                cells += self._exercise(rewritten(block, self._prose))
                 line = block.prompt.line
             elif isinstance(block, Question):
-                cells += _question(block)
+                cells += _question(rewritten(block, self._prose))
                 line = block.cell.line
             else:
-                cells += self._cells([block])
+                cells += self._cells([rewritten(block, self._prose)])
                 line = block.line
             lines += [line - 2] * (len(cells) - len(lines))
+        for_myst = {key: value for key, value in self.page.front_matter.items() if key == "myst"}
         # The source map makes Sphinx's warnings name lines of the Markdown file. MyST-NB and
         # MyST each add 1 to it.
-        return assemble(cells, source_map=lines)
+        return assemble(cells, source_map=lines, language_info=_WITH_MAGICS, **for_myst)
+
+    def _prose(self, cell: Cell) -> str:
+        return edited(
+            cell.source, [*portable_edits(cell, self._numbers, r"\$"), *self._links(cell)]
+        )
+
+    def _links(self, cell: Cell) -> Iterator[Edit]:
+        for link, target in local_links(cell, self.course.root):
+            anchor = target.anchor and f"#{target.anchor}"
+            if target.docname and target.docname not in self.course.pages:
+                yield from link.as_plain_text()
+            elif link.is_html and target.docname:
+                yield link.leading_to(
+                    self._url(self.builder.get_target_uri(target.docname)) + anchor
+                )
+            elif link.is_html and (self.course.root / target.path).is_file():
+                yield link.leading_to(
+                    self._asset(target.path, self.course.root / target.path) + anchor
+                )
+
+    def _url(self, address: str) -> str:
+        return relative_uri(self.builder.get_target_uri(self.page.docname), address)
+
+    def _asset(self, address: str, path: Path) -> str:
+        self.assets[address] = path
+        return self._url(quote(address))
 
     def _cells(self, cells: list[Cell]) -> list[NotebookNode]:
         laid_out = []
@@ -48,27 +93,42 @@ class Layout:
         shown = [output.get("data", {}) for output in cell.outputs]
         figures = [data for data in shown if any("image/" in m or m == EXPLORER for m in data)]
         if len(figures) > 1:
-            raise cell.error("draw one figure to a cell, so that each has its own alternative text")
-        if figures and len(alt.split()) < 5:
-            raise cell.error("this figure needs `alt` metadata: a sentence that says what it shows")
-        outputs = [output for output in cell.outputs if EXPLORER not in output.get("data", {})]
-        return [code(without_markers(cell), outputs, mystnb={"image": {"alt": alt}})] + [
-            markdown(self.explorers.html(data[EXPLORER], alt, self.page.docname))
+            problem = "draw one figure to a cell, so that each has its own alternative text"
+            self.course.faults.append(cell.error(problem))
+        elif figures and len(alt.split()) < 5:
+            problem = "this figure needs `alt` metadata: a sentence that says what it shows"
+            self.course.faults.append(cell.error(problem))
+        outputs = [
+            self._output(output, cell)
+            for output in cell.outputs
+            if EXPLORER not in output.get("data", {})
+        ]
+        return [code(without_markers(cell), outputs, mystnb={"image": {"alt": alt or "?"}})] + [
+            markdown(self.explorers.html(data[EXPLORER], alt, self._asset))
             for data in figures
             if EXPLORER in data
         ]
+
+    def _output(self, output: dict[str, Any], cell: Cell) -> dict[str, Any]:
+        """Jupyter finds the formulas in Markdown and LaTeX outputs as it does in prose."""
+        data = dict(output.get("data", {}))
+        latex = data.pop("text/latex", None)
+        if not (text := data.get("text/markdown", latex)):
+            return output
+        [marks] = find_marks([text], self.course.settings.myst_extensions)
+        prose = Cell(False, text, {}, cell.file, cell.line, marks)
+        return output | {"data": data | {"text/markdown": self._prose(prose)}}
 
     def _exercise(self, exercise: Exercise) -> list[NotebookNode]:
         cells = [
             *box("h3", "exercise-title", [markdown(exercise.heading)]),
             markdown(exercise.task),
         ]
-        if exercise.answer:
+        if exercise.check:
             cells += box("div", "starter", [code(exercise.starter)])
         for number, hint in enumerate(exercise.hints, start=1):
             cells += _fold("hint", f"Hint {number}", self._cells([hint]))
-        if not self.is_withheld:
-            solution = [cell for cell in [exercise.answer, *exercise.explanation] if cell]
+        if solution := [cell for cell in [exercise.answer, *exercise.explanation] if cell]:
             label = "Solution" if exercise.answer else "Model answer"
             cells += _fold("solution", label, self._cells(solution))
         return box("div", "exercise", cells, anchor=exercise.anchor)

@@ -21,6 +21,6 @@
     }
   });
   document
-    .querySelectorAll("article :is(pre, div.formula, .table-wrapper, .text_html)")
+    .querySelectorAll("article :is(pre, div.formula, .formula.display, .table-wrapper, .text_html)")
     .forEach((element) => scrollers.observe(element));
 }

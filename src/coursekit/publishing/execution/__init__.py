@@ -1,0 +1,1 @@
+"""Outputs for code cells, from the cache or from kernels."""

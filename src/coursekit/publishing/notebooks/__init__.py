@@ -1,0 +1,1 @@
+"""The solution and student notebooks, and the sync that writes them."""

@@ -1,0 +1,1 @@
+"""What an author wrote: settings, contents, pages, links and the files beside a page."""

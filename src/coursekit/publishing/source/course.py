@@ -1,0 +1,72 @@
+"""A course folder: its settings and the pages that its table of contents lists."""
+
+import pickle
+from dataclasses import dataclass
+from pathlib import Path
+from typing import cast
+
+from .beside import attach_files
+from .contents import listed_docnames
+from .errors import CourseError, Faults
+from .files import read_text, write_atomically
+from .fingerprints import digest, publisher
+from .links import link_faults
+from .page import Page, parse_page
+from .settings import WITHHOLD, Settings
+
+# GitHub refuses a larger file, and a page's files are committed with its notebooks.
+_MOST_BYTES_BESIDE_A_PAGE = 100 * 2**20
+
+
+@dataclass
+class Course:
+    """A page with a fault is read as far as possible, so that later steps can add their faults."""
+
+    root: Path
+    settings: Settings
+    pages: dict[str, Page]
+    faults: Faults
+
+    @property
+    def notebook_pages(self) -> list[Page]:
+        return [page for page in self.pages.values() if page.code_cells]
+
+    def withholds(self, page: Page) -> bool:
+        return page.name in self.settings.withheld
+
+
+def read_course(root: Path, settings: Settings | None = None, toc: str = "_toc.yml") -> Course:
+    settings = settings or Settings(root)
+    course = Course(root, settings, {}, Faults())
+    for docname in listed_docnames(root, toc, settings):
+        course.pages[docname] = page = _read_page(root, docname, settings)
+        course.faults += page.faults
+        for cell in page.cells:
+            attach_files(cell, root)
+        if sum((root / name).stat().st_size for name in page.files) > _MOST_BYTES_BESIDE_A_PAGE:
+            raise CourseError(f"{docname}.md names over 100 MB of files: {page.files[:5]}")
+    course.faults += link_faults(course.pages, root)
+    known = [page.name for page in course.pages.values() if page.exercises or page.faults]
+    listed = [page.name for page in course.pages.values()]
+    # A lesson that this table of contents leaves out may stay on the list.
+    known += [path.stem for path in root.glob("book/**/*.md") if path.stem not in listed]
+    for name in settings.withheld:
+        if name not in known:
+            problem = f"{settings.file}: {WITHHOLD} has {name!r}; it must be a list out of {known}"
+            course.faults.append(CourseError(problem))
+    return course
+
+
+def _read_page(root: Path, docname: str, settings: Settings) -> Page:
+    """Parsing would be over a third of a warm build, so an unchanged page comes from the cache."""
+    try:
+        text = read_text(root, f"{docname}.md")
+        key = digest(text, sorted(settings.myst_extensions), publisher()).encode()
+        path = settings.cache / f"parsed/{docname}.pickle"
+        if path.exists() and (stored := path.read_bytes()).startswith(key):
+            return cast(Page, pickle.loads(stored.removeprefix(key)))
+        page = parse_page(text, docname, settings.myst_extensions)
+    except CourseError as error:
+        return Page(docname, faults=Faults([error]))
+    write_atomically(path, key + pickle.dumps(page))
+    return page

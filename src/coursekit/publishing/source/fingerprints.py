@@ -1,0 +1,31 @@
+"""Digests of what a build depends on. Whatever is kept between builds is keyed on these."""
+
+import hashlib
+import sys
+from functools import cache
+from importlib.metadata import distributions
+from pathlib import Path
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+@cache
+def libraries() -> str:
+    """Python, and the version of everything installed in it."""
+    installed = (library.metadata for library in distributions())
+    return digest(
+        sys.version, sorted({f"{about['Name']} {about['Version']}" for about in installed})
+    )
+
+
+@cache
+def publisher() -> str:
+    """The code that reads and renders pages: this package's, and its libraries."""
+    own = sorted(path for path in Path(__file__).parents[1].rglob("*.*") if path.suffix != ".pyc")
+    return digest(libraries(), [file_digest(path) for path in own])
