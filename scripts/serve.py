@@ -1,5 +1,6 @@
 """Preview the site on loopback, rebuilding it and reloading the browser on every save."""
 
+import gc
 import multiprocessing
 import sys
 import traceback
@@ -27,6 +28,10 @@ def build_on_request(requests: Connection) -> None:
             except Exception:
                 traceback.print_exc(limit=0)
             requests.send(True)
+            # Every build searches all objects that are not frozen, for sphinx-external-toc.
+            gc.unfreeze()
+            gc.collect()
+            gc.freeze()
 
 
 class Builder:

@@ -44,3 +44,14 @@ def test_start_copies_every_notebook_with_no_dead_link_and_keeps_a_learners_work
     copies[1].unlink()
     assert "Copied 1 " in run("coursekit", "start", "my work", cwd=tmp_path)
     assert copies[0].read_text() == "my answers"
+
+
+def test_the_workflow_runs_the_commands_that_learners_are_given():
+    blocks = re.findall(r"```\w+\n(.*?)```", (ROOT / "book/running.md").read_text(), re.DOTALL)
+    job = yaml.safe_load((ROOT / ".github/workflows/test.yml").read_text())["jobs"]["learner"]
+    steps = [step["run"] for step in job["steps"] if "run" in step]
+    # The last command starts JupyterLab, which the workflow leaves to a script.
+    given, run_there = (
+        {tuple(text.splitlines()[:-1]) for text in texts} for texts in (blocks, steps)
+    )
+    assert len(given) == 2 and given == run_there

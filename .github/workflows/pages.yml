@@ -1,18 +1,30 @@
 name: Publish
 
 on:
+  # A trigger cannot read _config.yml, so the first job decides whether this branch is the one.
   push:
-    branches: [main]
+    branches: ["**"]
   workflow_dispatch:
 
 permissions:
   contents: read
 
 concurrency:
-  group: pages
+  group: pages-${{ github.ref }}
 
 jobs:
+  settings:
+    runs-on: ubuntu-latest
+    outputs:
+      branch: ${{ steps.read.outputs.branch }}
+    steps:
+      - uses: actions/checkout@v5
+      - id: read
+        run: echo "branch=$(yq '.repository.branch // "main"' _config.yml)" >> "$GITHUB_OUTPUT"
+
   build:
+    needs: settings
+    if: github.ref_name == needs.settings.outputs.branch
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:

@@ -78,3 +78,9 @@ def test_every_figure_is_lazy_described_and_has_twice_the_pixels_it_shows(parsed
 @pytest.mark.parametrize("page", [p for p in course_pages() if p.exercises], ids=lambda p: p.name)
 def test_every_lesson_has_three_to_five_quiz_questions(parsed, site, page):
     assert 3 <= len(parsed[site / f"{page.docname}.html"].select(".quiz")) <= 5
+
+
+def test_every_page_links_to_the_notices_of_the_software_in_the_site(parsed, site):
+    assert all(page.select("a[href$='licences.txt']") for page in parsed.values() if page.article)
+    notices = (site / "_static/licences.txt").read_text("utf-8")
+    assert all(name in notices for name in ["vega-lite", "d3-array", "mathjax", "Apache License"])

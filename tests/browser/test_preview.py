@@ -17,7 +17,11 @@ def test_saving_a_page_reloads_it_in_the_browser(new_tab, course):
             tab = new_tab()
             tab.goto(f"http://127.0.0.1:{port}/book/part/logistic-regression.html")
             assert any("Browser Connected" in line for line in server.stderr)
-            edit(page, "Some prose", "Other prose")
-            expect(tab.get_by_text("Other prose")).to_be_visible(timeout=60_000)
+            edit(page, "Some prose", r"$\nosuch$")
+            assert any("cannot typeset" in line for line in server.stderr)
+            for old, new in [(r"$\nosuch$", "Other prose"), ("6 * 7", "4242")]:
+                assert any("Browser Connected" in line for line in server.stderr)
+                edit(page, old, new)
+                expect(tab.get_by_text(new).last).to_be_visible(timeout=60_000)
         finally:
             server.terminate()

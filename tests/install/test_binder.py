@@ -12,12 +12,20 @@ from coursekit.publishing.site.launch import launch_links
 from coursekit.publishing.source.course import read_course
 
 pytestmark = pytest.mark.install
+# What repo2docker 2026.4 has installed for Python 3.11 before it reads the repository.
+BASE_ENVIRONMENT = [
+    "notebook==7.4.7",
+    "jupyterlab==4.4.9",
+    "jupyter-server==2.17.0",
+    "ipykernel==7.0.1",
+]
 
 
 def test_the_launch_link_opens_a_notebook_that_marks_answers(
     clone, clean_bin, chromium, tmp_path, monkeypatch
 ):
     path = {"PATH": f"{clean_bin}{os.pathsep}{os.environ['PATH']}"}
+    run(clean_bin / "pip", "install", *BASE_ENVIRONMENT, cwd=clone)
     run(clean_bin / "pip", "install", "-r", ".binder/requirements.txt", cwd=clone)
     run(clone / ".binder/postBuild", cwd=clone, env=path)
     run(clean_bin / "pip", "check", cwd=clone)

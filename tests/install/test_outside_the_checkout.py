@@ -26,6 +26,9 @@ def test_the_installed_package_runs_the_notebooks_and_builds_the_book(
         run(clean_bin / "pip", "install", f"margins-and-kernels[{extra}] @ {address}", cwd=tmp_path)
 
     install("lab")
+    [notice] = clean_bin.parent.glob("lib/*/site-packages/margins*/licenses/**/NOTICE.txt")
+    data = [path.name for path in ROOT.glob("src/coursekit/datasets/data/*.xz")]
+    assert data and all(name in notice.read_text() for name in data)
     run(clean_bin / "coursekit", "start", "work", cwd=tmp_path)
     notebooks = sorted(tmp_path.glob("work/*/*.ipynb"))
     assert len(notebooks) == len(list(ROOT.glob("notebooks/student/*/*.ipynb")))

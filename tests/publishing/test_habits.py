@@ -187,7 +187,8 @@ def test_a_misplaced_or_overridden_list_of_withheld_pages_is_refused(tmp_path, t
 def test_a_guard_that_loses_its_hold_on_sphinx_stops_the_build(course, tmp_path, change, named):
     course.page("# Lesson\n")
     (tmp_path / "newer.py").write_text(
-        f"from sphinx.builders.html import StandaloneHTMLBuilder as Html\ndef setup(app):\n    {change}\n"
+        "from sphinx.builders.html import StandaloneHTMLBuilder as Html\n"
+        f"def setup(app):\n    {change}\n"
     )
     edit(course.root / "_config.yml", "- myst_nb", "- myst_nb\n    - newer")
     assert named in course.build(env={"PYTHONPATH": str(tmp_path)}, succeeds=False)

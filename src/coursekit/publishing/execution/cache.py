@@ -48,6 +48,7 @@ class OutputCache:
             return False
         for cell, outputs in zip(page.code_cells, entry["outputs"], strict=True):
             cell.outputs = outputs
+        page.outputs_digest = file_digest(path)
         return True
 
     def store(self, page: Page, outputs: object, modules: list[str]) -> None:

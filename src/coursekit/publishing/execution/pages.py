@@ -1,7 +1,7 @@
 """Give every page its outputs: from the cache where nothing changed, else from a kernel."""
 
 from collections.abc import Callable
-from multiprocessing.pool import ThreadPool
+from multiprocessing.pool import AsyncResult, ThreadPool
 
 from ..source.course import Course
 from ..source.errors import Faults
@@ -9,34 +9,49 @@ from ..source.page import Page
 from .cache import OutputCache
 
 
-def execute(course: Course, report: Callable[[str], None]) -> None:
-    """Fill in the outputs of every code cell, or add to the course's faults."""
-    cache = OutputCache(course)
-    forced = course.settings.get("execute.execute_notebooks") == "force"
-    outdated = [page for page in course.notebook_pages if forced or not cache.load(page)]
-    if not outdated:
-        return
-    # Imported here because a build after a prose edit needs none of them. Matplotlib builds its
-    # font list on first import, and would announce that on stderr inside a page.
-    import matplotlib.font_manager  # noqa: F401
+class Execution:
+    """Runs the outdated pages in the background, so that the first can be rendered meanwhile."""
 
-    from .capacity import kernels_at_once
-    from .kernel import run_page
+    def __init__(self, course: Course, report: Callable[[str], None]) -> None:
+        self._course, self._cache = course, OutputCache(course)
+        forced = course.settings.get("execute.execute_notebooks") == "force"
+        pages = [page for page in course.notebook_pages if forced or not self._cache.load(page)]
+        self._outdated = sorted(page.docname for page in pages)
+        self._runs: dict[str, AsyncResult[Faults]] = {}
+        if not pages:
+            return
+        # Matplotlib builds its font list on first import, and would announce that inside a page.
+        import matplotlib.font_manager  # noqa: F401
 
-    def run(page: Page) -> Faults:
+        from .capacity import kernels_at_once
+
+        report("\n".join(f"Executing {docname}.md" for docname in self._outdated))
+        # Its threads are daemons, so Ctrl+C waits for no page; kernels end with this process.
+        self._pool = ThreadPool(kernels_at_once())
+        for docname in self._outdated:
+            self._runs[docname] = self._pool.apply_async(self._run, [course.pages[docname]])
+        self._pool.close()
+
+    def _run(self, page: Page) -> Faults:
+        # Slow to load, and not needed after a prose edit.
+        from .kernel import run_page
+
         faults = Faults()
         with faults.noting():
             # Importing everything in advance pays only if several pages share it.
-            result = run_page(page, course, fork=len(outdated) > 2)
-            cache.store(page, result.outputs, result.modules)
-            cache.load(page)
+            result = run_page(page, self._course, fork=len(self._outdated) > 2)
+            self._cache.store(page, result.outputs, result.modules)
+            self._cache.load(page)
         return faults
 
-    report("\n".join(f"Executing {page.docname}.md" for page in outdated))
-    # Its threads are daemons, so Ctrl+C need not wait for a page; kernels end with this process.
-    with ThreadPool(kernels_at_once()) as pool:
-        runs = pool.map_async(run, outdated, chunksize=1)
-        # The system may hand Ctrl+C to another thread, and Python acts on it only when this wakes.
-        while not runs.ready():
-            runs.wait(0.1)
-    course.faults += [fault for faults in runs.get() for fault in faults]
+    def wait_for(self, docname: str) -> None:
+        """After this the page has its outputs, or the course has a fault that says why not."""
+        if run := self._runs.pop(docname, None):
+            # The system may hand Ctrl+C to another thread, and Python acts only when this wakes.
+            while not run.ready():
+                run.wait(0.1)
+            self._course.faults += run.get()
+
+    def wait_for_all(self) -> None:
+        for docname in self._outdated:
+            self.wait_for(docname)

@@ -7,7 +7,7 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from ..execution.pages import execute
+from ..execution.pages import Execution
 from ..source.course import Course, read_course
 from ..source.errors import CourseError
 from ..source.files import lock_course, write_atomically
@@ -30,7 +30,7 @@ def sync(root: Path, report: Callable[[str], None], *, write: bool = True) -> li
         # Asked first so that nobody waits for a refusal, and again for edits saved meanwhile.
         if not course.faults:
             _changes(course, check_outputs=False)
-        execute(course, report)
+        Execution(course, report).wait_for_all()
         course.faults.report()
         changes = _changes(course, check_outputs=True)
         if write:

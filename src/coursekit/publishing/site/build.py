@@ -11,18 +11,16 @@ from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
 
-from ..execution.pages import execute
+from ..execution.pages import Execution
 from ..source.course import read_course
 from ..source.files import lock_course
-from ..source.fingerprints import digest, publisher
 from ..source.settings import Settings
 from .callouts import box_callouts
 from .configuration import configure
 from .delivery import deliver
 from .draft import Draft
-from .explorers import ExplorerFiles
 from .figures import prepare_pictures
-from .launch import binder_repository, downloads, launch_links
+from .launch import downloads, launch_links
 from .layout import Layout
 from .maths import share_glyphs, typeset
 from .search import SearchGuard
@@ -55,33 +53,21 @@ class Build:
             # Sphinx needs its own kind of path, which also passes for a string.
             setattr(app, attribute, type(app.outdir)(folder))
 
-    def lay_out(self, app: Sphinx, env: BuildEnvironment, *changes: set[str]) -> list[str]:
-        """Execute the pages, and name those whose content changed."""
+    def find_outdated(self, app: Sphinx, env: BuildEnvironment, *changes: set[str]) -> list[str]:
         course = self._course
-        execute(course, _LOG.info)
-        explorers = ExplorerFiles(self._settings.cache / "explorers")
-        layouts = [Layout(page, course, app.builder, explorers) for page in course.pages.values()]
-        self._notebooks = {layout.page.docname: json.dumps(layout.notebook()) for layout in layouts}
-        self._assets = {name: path for layout in layouts for name, path in layout.assets.items()}
+        self._execution = Execution(course, _LOG.info)
         if not self._makes_site:
-            return list(self._notebooks)
+            return list(course.pages)
         self._search = SearchGuard(app.builder)
-        shared = digest(
-            self._settings.text,
-            app.config.external_site_map.as_json(),
-            # Every page's menu shows every title, and only a page with code has a notebook.
-            [
-                (p.docname, p.title, bool(p.code_cells), p.learner_files)
-                for p in course.pages.values()
-            ],
-            binder_repository(course),
-            publisher(),
-        )
-        self._draft = Draft(Path(app.outdir), env, shared, self._notebooks)
+        self._draft = Draft(Path(app.outdir), env, course)
         return self._draft.begin()
 
     def supply_notebook(self, app: Sphinx, docname: str, source: list[str]) -> None:
-        source[0] = self._notebooks[docname]
+        self._execution.wait_for(docname)
+        layout = Layout(self._course.pages[docname], self._course, app.builder)
+        source[0] = json.dumps(layout.notebook())
+        # Sphinx keeps this between builds, until it reads the page again.
+        app.env.metadata[docname]["assets"] = layout.assets
 
     def complete_doctree(self, app: Sphinx, doctree: nodes.document) -> None:
         page = self._course.pages[app.env.docname]
@@ -89,6 +75,7 @@ class Build:
         self._course.faults += [*typeset(doctree, page), *prepare_pictures(doctree, page)]
 
     def stop_on_faults(self, app: Sphinx, env: BuildEnvironment) -> None:
+        self._execution.wait_for_all()
         if self._course.faults:
             # Under -W, a warning that follows from one of them would be shown in their place.
             app.warningiserror = False
@@ -111,7 +98,7 @@ class Build:
             return
         self._search.require_guarded(self._written, Path(app.outdir))
         # GitHub Pages would otherwise drop the folders whose names start with an underscore.
-        files: dict[str, Path | bytes] = {".nojekyll": b"", **self._draft.files(), **self._assets}
+        files: dict[str, Path | bytes] = {".nojekyll": b"", **self._draft.files()}
         deliver(files | downloads(self._course), Path(self._site))
         # Sphinx is about to say where the pages are.
         app.outdir = self._site

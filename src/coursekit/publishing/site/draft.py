@@ -1,5 +1,4 @@
-"""Sphinx writes a draft in a folder of ours. This decides, by content and never by file time,
-which of the draft's pages are out of date."""
+"""The draft of the site, which Sphinx writes in a folder that holds nobody else's files."""
 
 import json
 import shutil
@@ -7,19 +6,26 @@ from pathlib import Path
 
 from sphinx.environment import BuildEnvironment
 
+from ..source.course import Course
 from ..source.files import write_atomically
-from ..source.fingerprints import digest, file_digest
+from ..source.fingerprints import digest, file_digest, publisher
+from .launch import binder_repository
 
 
 class Draft:
-    """Keeps a record of what each page was made from, until a build has finished cleanly."""
+    """Tells by content, never by file time, which of its pages are out of date."""
 
-    def __init__(
-        self, folder: Path, env: BuildEnvironment, shared: str, pages: dict[str, str]
-    ) -> None:
-        self._folder, self._env, self._shared = folder, env, shared
+    def __init__(self, folder: Path, env: BuildEnvironment, course: Course) -> None:
+        self._folder, self._env, self._course = folder, env, course
         self._record = folder.with_name("built.json")
-        self._sources = {docname: digest(source) for docname, source in pages.items()}
+        self._shared = digest(
+            course.settings.text,
+            env.config.external_site_map.as_json(),
+            # Every page's menu shows every title, and only a page with code has a notebook.
+            [(page.docname, page.title, bool(page.code_cells)) for page in course.pages.values()],
+            binder_repository(course),
+            publisher(),
+        )
 
     def begin(self) -> list[str]:
         """Return the pages to rebuild. They stay out of date if this build is killed or fails."""
@@ -33,23 +39,32 @@ class Draft:
             before = {"pages": {}}
         current = {name: d for name, d in self._pages().items() if before["pages"].get(name) == d}
         self._write(current)
-        return [docname for docname in self._sources if docname not in current]
+        return [docname for docname in self._course.pages if docname not in current]
 
     def finish(self) -> None:
         self._write(self._pages())
 
     def files(self) -> dict[str, Path]:
-        """Everything in the draft but the pictures and downloads that no page has any more."""
+        """The site's files by address, less the pictures and downloads that no page has now."""
+        assets = [about.get("assets", {}) for about in self._env.metadata.values()]
         in_use = {f"_images/{name}" for _, name in self._env.images.values()}
         in_use |= {f"_downloads/{name}" for _, name in self._env.dlfiles.values()}
-        return {
+        return {name: Path(path) for own in assets for name, path in own.items()} | {
             name: self._folder / name
             for name in self._names()
             if name in in_use or not name.startswith(("_images/", "_downloads/"))
         }
 
     def _pages(self) -> dict[str, str]:
-        return {name: digest(own, self._attached(name)) for name, own in self._sources.items()}
+        return {
+            name: digest(
+                [(cell.source, cell.metadata, cell.files) for cell in page.cells],
+                page.front_matter,
+                page.outputs_digest,
+                self._attached(name),
+            )
+            for name, page in self._course.pages.items()
+        }
 
     def _attached(self, docname: str) -> list[str]:
         """The pictures and downloads that Sphinx met when it last read the page."""

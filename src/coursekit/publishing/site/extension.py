@@ -22,7 +22,8 @@ from .maths import visit_formula
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
-    # Sphinx makes millions of long-lived objects. Rescanning them costs a fifth of its time.
+    # Sphinx makes millions of long-lived objects. Rescanning them costs a fifth of a warm build.
+    gc.freeze()
     gc.set_threshold(50_000)
     settings, builder = _plainly(given_settings_and_builder, Path(app.srcdir))
     load_further_extensions(app, settings)
@@ -30,7 +31,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     steps: list[tuple[str, Callable[..., Any], int]] = [
         ("config-inited", build.start, 400),
         ("builder-inited", partial(choose_dark_code_colours, settings=settings), 400),
-        ("env-get-outdated", build.lay_out, 500),
+        ("env-get-outdated", build.find_outdated, 500),
         ("source-read", build.supply_notebook, 500),
         ("doctree-read", build.complete_doctree, 400),
         ("env-updated", build.stop_on_faults, 100),

@@ -30,9 +30,8 @@ class Layout:
     page: Page
     course: Course
     builder: Builder
-    explorers: ExplorerFiles
     # The files that the page's raw HTML needs, of which Sphinx knows nothing, by address.
-    assets: dict[str, Path] = field(default_factory=dict)
+    assets: dict[str, str] = field(default_factory=dict)
 
     def notebook(self) -> NotebookNode:
         self._numbers = equation_numbers(self.page.cells)
@@ -79,7 +78,7 @@ class Layout:
         return relative_uri(self.builder.get_target_uri(self.page.docname), address)
 
     def _asset(self, address: str, path: Path) -> str:
-        self.assets[address] = path
+        self.assets[address] = str(path)
         return self._url(quote(address))
 
     def _cells(self, cells: list[Cell]) -> list[NotebookNode]:
@@ -103,8 +102,9 @@ class Layout:
             for output in cell.outputs
             if EXPLORER not in output.get("data", {})
         ]
+        explorers = ExplorerFiles(self.course.settings.cache / "explorers")
         return [code(without_markers(cell), outputs, mystnb={"image": {"alt": alt or "?"}})] + [
-            markdown(self.explorers.html(data[EXPLORER], alt, self._asset))
+            markdown(explorers.html(data[EXPLORER], alt, self._asset))
             for data in figures
             if EXPLORER in data
         ]

@@ -93,6 +93,8 @@ class Page:
     front_matter: dict[str, Any] = field(default_factory=dict)
     blocks: list[Block] = field(default_factory=list)
     faults: Faults = field(default_factory=Faults)
+    # Empty until the cells have their outputs.
+    outputs_digest: str = ""
 
     @property
     def name(self) -> str:
