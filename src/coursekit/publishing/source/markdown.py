@@ -177,7 +177,9 @@ def _marks(
                 yield Mark("heading", start, end, "".join(token.content for token in tokens))
             # Where each character stands in the source, which may put `>` or `-` before a line.
             places: list[int] = []
-            for number, text in enumerate(block.content.split("\n"), start=block.map[0]):
+            # The parser strips a first line that holds only a no-break space.
+            first = next((n for n in range(*block.map) if lines[n].strip()), 0)
+            for number, text in enumerate(block.content.split("\n"), start=first):
                 stop = line_starts[number] + lines[number].rfind(text.lstrip()) + len(text.lstrip())
                 places += range(stop - len(text), stop + 1)
             yield from _inline_marks(
