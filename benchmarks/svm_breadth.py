@@ -1,46 +1,73 @@
-"""Time ChunkedSVC beside SVC, fit plus predict, on inputs unlike MNIST."""
+"""Time ChunkedSVC beside SVC and scikit-learn-intelex, fit plus predict, on random tables.
 
+python benchmarks/svm_breadth.py [SEED]
+
+Needs the `benchmark` extra. After changing the solver, take a seed that you have not looked at.
+"""
+
+import sys
 import time
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from sklearn.datasets import make_blobs, make_classification, make_moons
+from sklearn.datasets import make_classification, make_moons
 from sklearn.svm import SVC
+from sklearnex.svm import SVC as IntelexSVC
 
 from coursekit.svm import ChunkedSVC
 
-
-def tasks() -> Iterator[tuple[str, Any, dict[str, Any]]]:
-    def mixed(rows: int, columns: int, classes: int = 2, **options: Any) -> Any:
-        informative = min(columns, 12)
-        return make_classification(
-            rows, columns, n_informative=informative, n_redundant=0, n_classes=classes,
-            random_state=0, **options,
-        )  # fmt: skip
-
-    yield "300 rows, 10 columns", mixed(300, 10), {}
-    yield "20,000 noisy rows, 2 columns", make_moons(20_000, noise=0.6, random_state=0), {}
-    yield "20,000 clean rows, 2 columns", make_moons(20_000, noise=0.1, random_state=0), {}
-    yield "3,000 rows, 2,000 columns", mixed(3000, 2000), {}
-    yield "26 classes, 15,000 rows", mixed(15_000, 16, 26, class_sep=2), {}
-    yield "26 classes, 1,300 rows", mixed(1300, 16, 26, class_sep=2), {}
-    yield "5,000 rows, C = 1,000", make_moons(5000, noise=0.3, random_state=0), {"C": 1000}
-    yield "linear, 5,000 rows, 50 columns", mixed(5000, 50, class_sep=2), {"kernel": "linear"}
-    blobs = make_blobs(10_000, 100, centers=4, cluster_std=20, random_state=0)
-    yield "cubic, 10,000 rows, 100 columns", blobs, {"kernel": "poly"}
+TASKS = 24
 
 
-def best_time(model: Any, X: Any, y: Any) -> float:
+def tasks(seed: int) -> Iterator[tuple[str, Any, dict[str, Any]]]:
+    rng = np.random.default_rng(seed)
+    for _ in range(TASKS):
+        rows = int(round(np.exp(rng.uniform(np.log(2000), np.log(20_000))), -2))
+        columns = int(rng.choice([2, 5, 10, 20, 50, 100, 300]))
+        classes = 2 if columns == 2 else int(rng.choice([2, 2, 3, 5, 10]))
+        noise = float(rng.choice([0, 0.05, 0.15, 0.3]))
+        kernel = str(rng.choice(["rbf", "rbf", "rbf", "poly", "linear"]))
+        C = float(rng.choice([0.1, 1] if kernel == "linear" else [1, 1, 10, 100]))
+        shape = {"n_samples": rows + rows // 4, "random_state": rng.integers(2**31)}
+        if columns == 2:
+            X, y = make_moons(noise=0.1 + 1.5 * noise, **shape)
+        else:
+            used = {"n_informative": min(columns, 15), "n_redundant": 0, "n_features": columns}
+            X, y = make_classification(n_classes=classes, flip_y=noise, **used, **shape)
+        X = (X - X.mean(axis=0)) / X.std(axis=0)
+        name = f"{rows:,} × {columns}, {classes} classes, noise {noise:g}, {kernel}, C = {C:g}"
+        yield name, (X[:rows], y[:rows], X[rows:]), {"kernel": kernel, "C": C}
+
+
+def best_time(model: Any, X: Any, y: Any, queries: Any) -> tuple[float, Any]:
     times: list[float] = []
     while sum(times) < 0.5:
         start = time.perf_counter()
-        model.fit(X, y).predict(X[: len(X) // 4])
+        predicted = model.fit(X, y).predict(queries)
         times.append(time.perf_counter() - start)
-    return float(np.min(times))
+    return min(times), predicted
+
+
+def main(seed: str = "0") -> None:
+    seconds = []
+    for name, data, settings in tasks(int(seed)):
+        runs = [best_time(model(**settings), *data) for model in (SVC, IntelexSVC, ChunkedSVC)]
+        (svc, expected), (intelex, _), (ours, predicted) = runs
+        seconds.append([svc, intelex, ours])
+        print(
+            f"| {name} | {svc:.2f} s | {intelex:.2f} s | {ours:.2f} s | {svc / ours:.1f} "
+            f"| {intelex / ours:.1f} | {np.sum(predicted != expected)} |",
+            flush=True,
+        )
+    table = np.array(seconds)
+    for column, rival in enumerate(["SVC", "intelex"]):
+        ratios = table[:, column] / table[:, 2]
+        print(
+            f"Against {rival}: geometric mean {np.exp(np.log(ratios).mean()):.2f}, "
+            f"lowest above 0.1 s {ratios[table[:, 2] > 0.1].min():.2f}"
+        )
 
 
 if __name__ == "__main__":
-    for name, (X, y), settings in tasks():
-        theirs, ours = (best_time(model(**settings), X, y) for model in (SVC, ChunkedSVC))
-        print(f"| {name} | {theirs:.3g} s | {ours:.3g} s | {theirs / ours:.1f} |", flush=True)
+    main(*sys.argv[1:])

@@ -7,18 +7,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
-from sklearn.datasets import make_blobs
+from sklearn.datasets import make_blobs, make_classification
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from support.own_data import CONTAINERS, LABELLINGS, UNITS
 
 from coursekit.datasets import load_digit_sample
-from coursekit.svm import ChunkedSVC, classifier, kernels, working_set
+from coursekit.svm import ChunkedSVC, classifier, kernels, pairs, rows, working_set
 
 
-@parametrize_with_checks([ChunkedSVC()])
+# A weight equals repeated rows only if gamma is fixed and the solver is exact, in SVC too.
+@parametrize_with_checks([ChunkedSVC(gamma=0.5, tol=1e-12)])
 def test_it_is_a_scikit_learn_classifier(estimator, check, monkeypatch):
     # Without this, one of the checks skips itself.
     monkeypatch.setenv("SCIPY_ARRAY_API", "1")
@@ -31,15 +33,20 @@ def chunked():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(classifier, "_SMALL_CLASS", 0)
         patch.setattr(kernels, "_FLOAT32_PAYS_FROM", 0)
-        patch.setattr(working_set, "_FIRST_OF_EACH_CLASS", 10)
-        patch.setattr(working_set, "_FEWEST_ADDED", 15)
-        patch.setattr(working_set, "_NEAR_MISSES", 3)
-        patch.setattr(working_set, "_libsvm_work", lambda *_: np.inf)
+        patch.setattr(working_set, "_MOST", 1)
+        patch.setattr(working_set, "_PATIENCE", 0)
+        patch.setattr(working_set, "_NEAR_MISSES", 5)
+        patch.setattr(pairs, "_SMALL_PAIR", 0)
+        patch.setattr(rows, "_FEATURES_WORTH_KEEPING", 10)
+        patch.setattr(rows, "_FEATURES_WORTH_LOOKING_UP", 10)
+        patch.setattr(working_set, "_FIRST", 10)
+        patch.setattr(working_set, "_FROM_BOUNDS", 25)
+        patch.setattr(working_set, "_FREE", 30)
         yield
 
 
-def blobs(seed=0, classes=2, rows=300, features=8, spread=4):
-    X, y = make_blobs(rows, features, centers=classes, cluster_std=spread, random_state=seed)
+def blobs(seed=0, classes=2, count=300, features=8, spread=4):
+    X, y = make_blobs(count, features, centers=classes, cluster_std=spread, random_state=seed)
     return X / 5, y
 
 
@@ -72,6 +79,20 @@ def assert_kkt(model, X, y, slack=3e-3):
         )
         assert (margins[(signs != 0) & (alpha < model.C)] >= 1 - slack).all()
         assert (margins[alpha > 0] <= 1 + slack).all()
+
+
+def assert_same_as_svc(X, y, weights=None, **options):
+    options |= {"tol": 1e-6, "decision_function_shape": "ovo"}
+    model, svc = (kind(**options).fit(X, y, weights) for kind in (ChunkedSVC, SVC))
+    scores = svc.decision_function(X)
+    assert model.decision_function(X) == pytest.approx(scores, abs=2e-3)
+    is_clear = (abs(scores.reshape(len(y), -1)) > 2e-3).all(axis=1)
+    assert np.array_equal(model.predict(X)[is_clear], svc.predict(X)[is_clear])
+    assert np.array_equal(model.support_vectors_, np.asarray(X)[model.support_])
+    assert hasattr(model, "coef_") == hasattr(svc, "coef_")
+    if hasattr(svc, "coef_"):
+        assert model.coef_ == pytest.approx(svc.coef_, abs=2e-3 * abs(svc.coef_).max())
+        assert model.intercept_ == pytest.approx(svc.intercept_, abs=0.02)
 
 
 @pytest.mark.usefixtures("chunked")
@@ -135,6 +156,15 @@ class TestWorkingSets:
         exact = exact_kernel(model, X)(X * 1e15, model.support_vectors_) @ model.dual_coef_[0]
         assert model.decision_function(X * 1e15) == pytest.approx(exact, rel=1e-9)
 
+    @settings(max_examples=25, derandomize=True, deadline=None, database=None)
+    @given(
+        st.integers(0, 999), st.sampled_from([2, 4]), st.sampled_from([None, "balanced", {1: 5}])
+    )
+    def test_weights_coefficients_and_pair_scores_are_those_of_svc(self, seed, classes, by_class):
+        X, y = blobs(seed, classes, spread=8)
+        weights = np.random.default_rng(seed).choice([0, 0.1, 1, 7], len(y))
+        assert_same_as_svc(X, y, weights, kernel="linear", class_weight=by_class)
+
     def test_a_class_of_one_point_among_hundreds(self):
         X, _ = blobs()
         y = np.where(np.arange(len(X)) == 123, "rare", "common")
@@ -190,3 +220,43 @@ def test_it_works_in_a_pipeline_in_a_search_with_named_classes():
 def test_a_bad_setting_is_named(setting):
     with pytest.raises((ValueError, TypeError), match=next(iter(setting))):
         ChunkedSVC(**setting).fit(*blobs())
+
+
+@pytest.mark.parametrize(("start", "span"), [(1.7e11, 2e9), (1.7e9, 3e7), (1.7e18, 3e16)])
+@pytest.mark.parametrize("gamma", [0.5, "scale"])
+def test_a_timestamp_column_gives_the_answer_of_svc(start, span, gamma):
+    rng = np.random.default_rng(1)
+    X = np.c_[rng.normal(size=(900, 3)), start + rng.uniform(0, span, 900)]
+    assert_same_as_svc(X, rng.integers(0, 3, 900), gamma=gamma)
+
+
+@settings(max_examples=30, derandomize=True, deadline=None, database=None)
+@given(
+    UNITS, LABELLINGS, CONTAINERS, st.sampled_from([(150, 3), (150, 40), (900, 40)]), st.booleans()
+)
+def test_any_units_labels_and_containers_give_the_answer_of_svc(unit, names, wrap, shape, weighted):
+    X, codes = blobs(0, len(names), *shape, spread=12)
+    weights = np.arange(len(X)) % 3 if weighted else None
+    assert_same_as_svc(wrap(X * unit), np.array(names)[codes], weights, class_weight="balanced")
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"X": np.full((300, 8), np.nan)}, "NaN"),
+        ({"y": np.zeros(300)}, "1 class"),
+        ({"sample_weight": blobs()[1]}, r"classes \[0\] have a weight of zero"),
+        ({"sample_weight": [1, 2]}, "sample_weight"),
+        ({"sample_weight": np.full(300, np.nan)}, "sample_weight"),
+    ],
+)
+def test_bad_data_is_named(change, cause):
+    with pytest.raises(ValueError, match=cause):
+        ChunkedSVC().fit(**dict(zip("Xy", blobs(), strict=True)) | change)
+
+
+@pytest.mark.parametrize("C", [1, 100])
+def test_overlapping_repeated_rows_meet_the_conditions_at_full_settings(C):
+    X, y = make_classification(1500, 12, n_informative=8, flip_y=0.3, random_state=0)
+    X, y = np.vstack([X, *[X[:10]] * 100]), np.hstack([y, *[y[:10]] * 100])
+    assert_kkt(ChunkedSVC(C=C).fit(X, y), X, y)

@@ -1,5 +1,6 @@
 """Blocks of kernel values, each from one matrix product, and the precision that they need."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,10 +9,9 @@ from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]
 
-_FLOAT32_ROUNDING = 2.0**-24
 # Fewer multiplications than this take a few milliseconds, which is not worth any precision.
 _FLOAT32_PAYS_FROM = 1e8
-_POINTS_WORTH_A_COPY = 40
+_POINTS_WORTH_A_COPY = 20
 
 
 @dataclass(frozen=True)
@@ -47,13 +47,21 @@ class Kernel:
 
     def block(self, U: Array, V: Array) -> Array:
         """Kernel values of shape (points in U, points in V). Give the smaller set as `U`."""
+        return self.against(U)(V, None)
+
+    def against(self, U: Array) -> Callable[[Array, Array | None], Array]:
+        """`block` as a function of `V` and of where to put it, with the work on `U` done once."""
         # A feature that is zero throughout U adds nothing. In images that is a third of them.
         used = np.flatnonzero(U[:-2].any(axis=1))
         # Picking out the others copies V, which pays only if U has enough points.
-        if U.shape[1] * (1 - len(used) / len(U)) < _POINTS_WORTH_A_COPY or len(used) > 0.9 * len(U):
-            K: Array = U[np.r_[: len(U) - 2, -1, -2]].T @ V
-        else:
-            K = U[np.r_[used, -1, -2]].T @ V[np.r_[used, -2, -1]]
+        takes_all = U.shape[1] * (1 - len(used) / len(U)) < _POINTS_WORTH_A_COPY or len(
+            used
+        ) > 0.9 * len(U)
+        left = U[np.append(np.arange(len(U) - 2) if takes_all else used, [-1, -2])].T
+        right = slice(None) if takes_all else np.append(used, [-2, -1])
+        return lambda V, out: self._from_products(np.matmul(left, V[right], out=out))
+
+    def _from_products(self, K: Array) -> Array:
         if self.name == "rbf":
             np.exp(K, out=K)
         elif self.name == "poly":
@@ -64,8 +72,8 @@ class Kernel:
                     K[row : row + 64] *= base
         return K
 
-    def float32_error(self, points: Array) -> float:
-        """About how far float32 can move the kernel value of two of these embedded points."""
+    def rounding(self, points: Array) -> float:
+        """About how far rounding can move the kernel value of two of these embedded points."""
         with np.errstate(over="ignore"):
             size = np.float64(np.einsum("ij,ij->j", points[:-2], points[:-2]).max())
             if self.name == "rbf":
@@ -73,7 +81,12 @@ class Kernel:
                 size = 1 + size
             elif self.name == "poly":
                 size = self.degree * (size + abs(self.coef0)) ** self.degree
-        return float(size * _FLOAT32_ROUNDING) if size < 1e30 else np.inf
+        return float(size * np.finfo(points.dtype).eps / 2) if size < 1e30 else np.inf
+
+    def suits(self, X: Array) -> bool:
+        """Whether float64 blocks are as precise as the float32 in which libsvm keeps its values."""
+        reach = np.maximum(X.max(axis=0) - self.centre, self.centre - X.min(axis=0))
+        return self.rounding(self.embed(self.centre + reach[None], np.float64)) < 1e-7
 
 
 def float32_pays(points: int, others: int, features: int) -> bool:

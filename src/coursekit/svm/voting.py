@@ -47,11 +47,11 @@ class Panel:
         def embedded(dtype: str) -> list[Array]:
             return [kernel.embed(self.vectors[part], dtype) for _, part in parts]
 
-        by_class = np.split(np.abs(self.weights), ends[:-1], axis=1)
-        heaviest = self._by_pair(np.array([own.sum(axis=1) for own in by_class])).max()
+        by_class = np.split(self.weights**2, ends[:-1], axis=1)
+        heaviest = self._by_pair(np.array([own.sum(axis=1) for own in by_class])).max() ** 0.5
 
         def is_precise(points: Array) -> bool:
-            return bool(kernel.float32_error(points) * heaviest <= tol)
+            return bool(kernel.rounding(points) * heaviest <= tol)
 
         try_float32 = float32_pays(len(X), *self.vectors.shape)
         try_float32 = try_float32 and all(map(is_precise, embedded("float32")))
@@ -68,6 +68,14 @@ class Panel:
 
         batches = list(gen_batches(len(X), _QUERIES_AT_ONCE))
         return np.vstack(list(map_on_cores(score, batches, n_jobs)))
+
+    def directions(self) -> Array:
+        """Each pair's weighted sum of its support vectors, with shape (pairs, features)."""
+        starts = np.cumsum(self.counts)[:-1]
+        # The weights add up to 0, so centring changes only the rounding.
+        vectors = np.split(self.vectors - self.kernel.centre, starts)
+        by_class = zip(np.split(self.weights, starts, axis=1), vectors, strict=True)
+        return self._by_pair(np.array([weights @ own for weights, own in by_class]))
 
     def _by_pair(self, sums: Array) -> Array:
         """Add each pair's two halves, from an array indexed by class and then by rival."""

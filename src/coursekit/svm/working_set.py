@@ -1,132 +1,155 @@
-"""Train one two-class SVM on a working set that grows until no other point violates its margin.
+"""Train one two-class SVM by improving a working set of its weights at a time.
 
-A point outside the working set has α = 0. That satisfies its KKT condition if y f(x) ≥ 1, so once
-every such point does, the solution for the working set is the solution for all the points.
+A point's weight is α y, and its residual is y - f(x) without the bias. Raising one weight and
+lowering another improves the dual if the first has the larger residual. So the weights are optimal
+when none that may rise has a residual larger, by `tol`, than one that may fall. libsvm stops there
+too. Every round starts from the last, and a weight that stays at a bound costs nothing more.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn import config_context
-from sklearn.svm import SVC
+from numpy.typing import DTypeLike
 
 from .kernels import Array, Kernel
+from .rows import KernelRows
+from .steps import newton_steps, smo_steps
 
-_FIRST_OF_EACH_CLASS = 100
-_FEWEST_ADDED = 200
-# Points just outside the margin go in too. Otherwise each round would push a last few into it.
-_NEAR_MISSES = 100
-# Bytes for each entry of the working Gram matrix: ours, its float64 copy, and libsvm's cache.
-GRAM_BYTES = 16
+# How many weights a round takes up: from the bounds in each direction, and from between them.
+_FIRST, _FROM_BOUNDS, _FREE = 100, 150, 800
+_NEAR_MISSES = 50
+_MOST = 0.7
+# About five rounds, after which an easy problem has been solved without a Newton step.
+_PATIENCE = 1.5e7
 
 
 @dataclass
 class Machine:
-    """The score of x is `weights` · k(points[support], x) + `bias`; a weight is α y."""
+    """The score of x is `weights` · k(points[support], x) + `bias`."""
 
     support: Array
     weights: Array
     bias: float
 
 
-class TooCoarse(Exception):
-    """Rounding in float32 could move a score by more than the tolerance."""
-
-
-class NoGain(Exception):
-    """The working set outgrew its memory, or costs more to re-solve than it saves."""
-
-
-def solve(svc: SVC, inputs: Array, signs: Array) -> tuple[Machine, int]:
-    """Run libsvm. Return the machine and the number of iterations."""
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        svc.fit(inputs, signs)
-    return Machine(svc.support_, svc.dual_coef_[0], svc.intercept_[0]), int(svc.n_iter_[0])
+class IllConditioned(Exception):
+    """Training has stalled, or even float64 could move a score by more than the tolerance."""
 
 
 def train(
-    kernel: Kernel, points: Array, signs: Array, C: float, tol: float, budget: int
-) -> Machine:
-    """Solve for embedded `points` with labels ±1, in kernel blocks of at most `budget` bytes."""
-    rounding = kernel.float32_error(points) if points.dtype == np.float32 else 0
-    if rounding == np.inf:
-        raise TooCoarse
-    scores = _Scores(kernel, points, budget // 2)
-    working, gram = np.empty(0, int), np.empty((0, 0), points.dtype)
-    working_points = points[:, :0]
-    added = np.concatenate([_spread(np.flatnonzero(signs == sign)) for sign in (1, -1)])
-    has_supported = np.zeros(len(signs), bool)
-    solver, work = SVC(kernel="precomputed", C=C, tol=tol, random_state=0), 0
+    kernel: Kernel,
+    embed: Callable[[DTypeLike], Array],
+    limits: Array,
+    tol: float,
+    budget: int,
+    threads: int,
+    may_give_up: bool,
+) -> Machine | None:
+    """`embed` gives the points in a precision. Each weight lies between 0 and its limit, ±C.
 
-    while True:
-        working = np.concatenate([working, added])
-        if len(working) ** 2 * (GRAM_BYTES + points.itemsize) > budget // 2:
-            raise NoGain
-        added_points = points.take(added, axis=1)
-        working_points = np.hstack([working_points, added_points])
-        new_rows = kernel.block(added_points, working_points)
-        gram = np.block([[gram, new_rows[:, : len(gram)].T], [new_rows]])
-        machine, iterations = solve(solver, gram, signs[working])
-        machine.support = working[machine.support]
-        if rounding * np.abs(machine.weights).sum() > tol:
-            raise TooCoarse
+    Given up, it returns None after one small round, if nearly every point lies inside the margin.
+    """
+    signs, lowest, highest = np.sign(limits), np.minimum(limits, 0), np.maximum(limits, 0)
+    weights, residuals = np.zeros(len(limits)), signs.copy()
+    rows = KernelRows(kernel, embed(np.float32), budget // 2, threads)
+    if rows.rounding * np.abs(limits).max() > tol:
+        rows = KernelRows(kernel, embed(np.float64), budget // 2, threads)
+    rng = np.random.default_rng(0)
+    count, is_hard, effort, squared_steps = _FIRST, False, 0.0, 0.0
+    # Several times what the hardest tables take.
+    for done in range(1000 + len(limits) // 10):
+        may_rise, may_fall = weights < highest, weights > lowest
+        top = np.where(may_rise, residuals, -np.inf).argmax()
+        bottom = np.where(may_fall, residuals, np.inf).argmin()
+        gap, free = residuals[top] - residuals[bottom], np.flatnonzero(may_rise & may_fall)
+        bias = residuals[free if len(free) else [top, bottom]].mean()
+        if gap < tol:
+            support = np.flatnonzero(weights)
+            # Rounding errors have random signs, so it is their squares that add up.
+            if rows.rounding * squared_steps**0.5 <= tol:
+                return Machine(support, weights[support], bias)
+            if rows.dtype == np.float64:
+                break
+            rows = KernelRows(kernel, embed(np.float64), budget // 2, threads)
+            residuals = signs - rows.combine(support, weights[support])
+            continue
 
-        margins = signs * scores.of(machine)
-        margins[working] = np.inf
-        violators = np.count_nonzero(margins < 1 - tol)
-        if not violators:
-            return machine
+        if may_give_up and done == 1 and np.mean(signs * (residuals - bias) > 0) > _MOST:
+            return None
+        slopes, low, high = residuals - bias, lowest - weights, highest - weights
+        steps = None
+        size = min(len(free), int((budget / (2 * rows.dtype.itemsize)) ** 0.5))
+        # Tried whenever SMO has spent about as long as it takes, so at worst it doubles the time.
+        if len(free) > _FREE / 2 and effort > _PATIENCE + 1.5 * size**2 * (1 + size / 1000):
+            moves, effort = np.sort(rng.choice(free, size, replace=False)), 0
+            steps = newton_steps(rows.gram(moves), slopes[moves], low[moves], high[moves])
+        if steps is None:
+            rising, falling = _choose(slopes, may_rise, may_fall, weights != 0, count, rng)
+            rising, falling = np.union1d(rising, top), np.union1d(falling, bottom)
+            moves, room = np.append(rising, falling), np.append(high[rising], low[falling])
+            # A rough answer will do where an exact one is dear, or would be undone at once.
+            goal = max(tol / 2, gap * (0.1 if is_hard or len(free) > _FREE else 0.002))
+            steps, iterations = smo_steps(rows.gram(moves), slopes[moves], room, goal)
+            is_hard = iterations > len(moves) * (0.3 if is_hard else 2)
+            count = min(2 * count, _FROM_BOUNDS)
+            effort += len(moves) * (len(moves) + iterations + len(limits) / 8)
 
-        # libsvm cannot resume, so each round repeats the last one's steps. Once that has cost as
-        # much as the kernel values that libsvm would compute for itself, one full solve is quicker.
-        work += len(working) * (iterations + len(working))
-        if work > _libsvm_work(len(signs), len(machine.support), len(points)):
-            raise NoGain
-
-        # Points that have never been support vectors leave, except in a round that found no new
-        # one. So one of the two sets always grows, and the loop must end.
-        if not has_supported[machine.support].all():
-            has_supported[machine.support] = True
-            kept = np.flatnonzero(has_supported[working])
-            working, gram = working[kept], gram[kept].take(kept, axis=1)
-            working_points = working_points.take(kept, axis=1)
-        count = min(violators + _NEAR_MISSES, max(_FEWEST_ADDED, len(working) // 2))
-        added = np.sort(np.argsort(margins)[: min(count, np.isfinite(margins).sum())])
+        net = np.bincount(moves, steps, len(weights))
+        changed = np.flatnonzero(net)
+        change = net[changed]
+        weights[changed] += change
+        for bound, room in [(lowest, low), (highest, high)]:
+            # Rounding must not leave a weight a hair's breadth from its bound.
+            arrived = changed[np.abs(change - room[changed]) <= 1e-12 * np.abs(change)]
+            weights[arrived] = bound[arrived]
+        residuals -= rows.combine(changed, change)
+        squared_steps += float(change @ change)
+        if not change @ (slopes[changed] + residuals[changed] - bias) > 0:
+            break
+    raise IllConditioned
 
 
-def _libsvm_work(points: int, support: int, features: int) -> float:
-    """What libsvm's own kernel values would cost, in units of one point in one solver step."""
-    return points * support * (3 + features / 20)
+def _choose(
+    slopes: Array,
+    may_rise: Array,
+    may_fall: Array,
+    is_support: Array,
+    count: int,
+    rng: np.random.Generator,
+) -> tuple[Array, Array]:
+    """The weights that may rise in this round, and those that may fall."""
+    is_free = may_rise & may_fall
+    is_noisy = is_support.sum() > 2 * is_free.sum()
+    # Near misses go in too. Otherwise each round would push a last few points into the margin.
+    rising, falling = (
+        _most_eager(
+            urge,
+            at_bound,
+            min(count, np.sum(urge[at_bound] > 0) + _NEAR_MISSES),
+            rng if is_noisy else None,
+        )
+        for urge, at_bound in [(slopes, ~may_fall), (-slopes, ~may_rise)]
+    )
+    free = _most_eager(np.abs(slopes), is_free, _FREE, rng)
+    # A few free weights may move either way. Of many, each may go only where it leans.
+    lean = slopes[free] * (is_free.sum() > _FREE)
+    return np.append(rising, free[lean >= 0]), np.append(falling, free[lean <= 0])
 
 
-def _spread(positions: Array) -> Array:
-    return positions[:: max(1, len(positions) // _FIRST_OF_EACH_CLASS)]
+def _most_eager(slopes: Array, among: Array, count: int, rng: np.random.Generator | None) -> Array:
+    """The steepest points; or, given `rng`, mostly a random choice of those that slope upwards.
 
-
-class _Scores:
-    """Scores all the points, keeping the kernel rows of support vectors while there is room."""
-
-    def __init__(self, kernel: Kernel, points: Array, budget: int) -> None:
-        self._kernel, self._points = kernel, points
-        rows = budget // (points.shape[1] * points.itemsize)
-        self._rows_at_once = max(1, rows // 4)
-        self._room = rows - self._rows_at_once
-        self._kept: list[tuple[Array, Array]] = []
-
-    def of(self, machine: Machine) -> Array:
-        weights = np.zeros(self._points.shape[1], self._points.dtype)
-        weights[machine.support] = machine.weights
-        scores = np.full(len(weights), machine.bias)
-        for positions, rows in self._kept:
-            scores += weights[positions] @ rows
-            weights[positions] = 0
-        missing = np.flatnonzero(weights)
-        for start in range(0, len(missing), self._rows_at_once):
-            positions = missing[start : start + self._rows_at_once]
-            rows = self._kernel.block(self._points.take(positions, axis=1), self._points)
-            scores += weights[positions] @ rows
-            if len(positions) <= self._room:
-                self._kept.append((positions, rows))
-                self._room -= len(positions)
-            del rows
-        return scores
+    In overlapping classes the steepest lie close together, and moving a few satisfies them all.
+    """
+    positions = np.flatnonzero(among)
+    if len(positions) <= count:
+        return positions
+    merit = slopes[positions]
+    if merit.min() == merit.max():
+        return positions[:: len(positions) // count][:count]
+    if rng:
+        steepest = np.argpartition(-merit, count // 4)[: count // 4]
+        merit = np.where(merit > 0, rng.random(len(merit)), merit)
+        merit[steepest] = 1
+    return positions[np.argpartition(-merit, count)[:count]]
