@@ -1,6 +1,7 @@
 import resource
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from coursekit import datasets
@@ -48,3 +49,20 @@ def test_mutag_has_its_published_size():
         3721,
     ]
     assert all(a < b < len(graph["nodes"]) for graph in graphs for a, b in graph["edges"])
+
+
+@pytest.mark.parametrize("suffix", ["", ".gz", ".zip"])
+def test_a_submission_is_compressed_as_its_name_says_and_may_start_at_home(
+    tmp_path, monkeypatch, suffix
+):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    datasets.write_submission(pd.Series([7, 0], index=[5, 2]), f"~/s.csv{suffix}")
+    assert pd.read_csv(tmp_path / f"s.csv{suffix}").to_numpy().tolist() == [[1, 7], [2, 0]]
+
+
+def test_a_read_only_submission_is_not_replaced(tmp_path):
+    (tmp_path / "s.csv").write_text("earlier")
+    (tmp_path / "s.csv").chmod(0o444)
+    with pytest.raises(PermissionError, match="read-only"):
+        datasets.write_submission([1], tmp_path / "s.csv")
+    assert (tmp_path / "s.csv").read_text() == "earlier"

@@ -68,3 +68,10 @@ def test_offline_it_says_which_files_to_put_where(tmp_path, mirrors, monkeypatch
     with pytest.raises(OSError, match=r"incomplete.*ConnectionError") as refusal:
         fetch_mnist(mirrors[0])
     assert all(text in str(refusal.value) for text in [str(mirrors[0]), *mnist.SHA256])
+
+
+def test_a_folder_that_cannot_be_written_is_named_and_the_mirrors_are_not_blamed(tmp_path):
+    (tmp_path / "a file").touch()
+    with pytest.raises(OSError, match=r"Cannot write.*a file.*data_home") as refusal:
+        fetch_mnist(tmp_path / "a file/home")
+    assert "online" not in str(refusal.value)

@@ -35,6 +35,8 @@ def load_mutag() -> tuple[list[dict[str, Any]], NDArray[np.int64]]:
 
 def load_recorded(name: str) -> dict[str, Any]:
     """Return what a full-size benchmark recorded: `"mnist_speed"` or `"mnist_record"`."""
+    if name not in ("mnist_speed", "mnist_record"):
+        raise ValueError(f"Expected 'mnist_speed' or 'mnist_record', but got {name!r}.")
     recorded: dict[str, Any] = json.loads((files(__package__) / f"data/{name}.json").read_bytes())
     return recorded
 

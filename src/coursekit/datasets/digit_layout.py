@@ -11,7 +11,7 @@ from .text_files import BadFile
 PIXELS = 784
 _LABEL_NAMES = {"label", "class", "digit", "target"}
 _INDEX_NAME = re.compile(r"|index|id|imageid|unnamed: ?[\d.]+")
-_PIXEL_NAME = re.compile(r"pixel[ _]?(\d+)|(\d+)x(\d+)")
+_PIXEL_NAME = re.compile(r"(?:pixel[ _]?|v|x)?(\d+)|(\d+)x(\d+)")
 _NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?")
 _WANTED = f"expected {PIXELS} pixel columns and perhaps a label"
 _MAX_TITLE_ROWS = 50
@@ -21,13 +21,17 @@ Lines = Iterator[tuple[int, str]]
 
 @dataclass
 class Layout:
-    """`pixels` and `label` are positions of columns. `names` is None without a header."""
+    """`pixels` and `label` are positions of columns. `names` is None without a header.
+
+    `is_guessed` means that no header says whether there is a label, and where.
+    """
 
     separator: str
     width: int
     names: list[str] | None
     pixels: list[int]
     label: int | None
+    is_guessed: bool
 
     def column(self, position: int) -> str:
         return f"column {position + 1}" + (f" ({self.names[position]})" if self.names else "")
@@ -47,7 +51,7 @@ def find_layout(lines: Lines) -> tuple[Layout, Lines]:
         filled = list(filter(None, cells))
         if len(filled) < PIXELS // 8:
             above.append((row, re.findall(r'[^,;\t|"]+', line)))
-        elif _are_numbers(filled):
+        elif _are_numbers(filled) and not _counts_columns(filled):
             for earlier, found in above:
                 # With no header to mark the start, a short row of numbers may be a damaged image.
                 if _are_numbers(found):
@@ -65,11 +69,16 @@ def _are_numbers(cells: list[str]) -> bool:
     return 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > len(cells)
 
 
+def _counts_columns(cells: list[str]) -> bool:
+    """Whether this is the header 0, 1, 2, … of pandas. No image has so many different values."""
+    return len(set(filter(str.isdecimal, cells))) >= PIXELS
+
+
 def _without_header(separator: str, width: int, row: int) -> Layout:
     if width not in (PIXELS, PIXELS + 1):
         raise BadFile(f"row {row} has {width} columns; {_WANTED}")
     pixels = list(range(width - PIXELS, width))
-    return Layout(separator, width, None, pixels, 0 if width > PIXELS else None)
+    return Layout(separator, width, None, pixels, 0 if width > PIXELS else None, True)
 
 
 def _from_header(separator: str, names: list[str], row: int) -> Layout:
@@ -86,6 +95,12 @@ def _from_header(separator: str, names: list[str], row: int) -> Layout:
                 f"row {row}, column {position + 1}: {name[:40]!r} is not 'label', an index, or one "
                 f"of pixel0 to pixel{PIXELS - 1}"
             )
+    # Columns that are only numbered have no name for the label.
+    is_guessed = not labels and all(
+        names[position].lstrip("vx").isdecimal() for _, position in pixels
+    )
+    if is_guessed and len(pixels) == PIXELS + 1:
+        labels.append(pixels.pop(pixels.index(min(pixels)))[1])
     if len(pixels) != PIXELS or len(labels) > 1:
         raise BadFile(
             f"row {row} names {len(pixels)} pixel and {len(labels)} label columns; {_WANTED}"
@@ -98,4 +113,6 @@ def _from_header(separator: str, names: list[str], row: int) -> Layout:
                 f"at {names[position]!r}"
             )
     positions = [position for _, position in pixels]
-    return Layout(separator, len(names), names, positions, labels[0] if labels else None)
+    return Layout(
+        separator, len(names), names, positions, labels[0] if labels else None, is_guessed
+    )

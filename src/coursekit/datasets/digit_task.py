@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from .bundled import load_digit_sample
@@ -15,7 +16,8 @@ from .bundled import load_digit_sample
 def write_submission(labels: ArrayLike, path: str | os.PathLike[str]) -> None:
     """Write one predicted digit for each test image as `ImageId,Label`, counted from 1.
 
-    If anything fails, a file already at `path` is left as it was.
+    A name that ends in `.gz` or `.zip` gives a compressed file. If anything fails,
+    a file already at `path` is left as it was.
     """
     digits = np.asarray(labels)
     if digits.ndim != 1 or not digits.size:
@@ -24,13 +26,19 @@ def write_submission(labels: ArrayLike, path: str | os.PathLike[str]) -> None:
         raise ValueError(f"Expected the labels to be numbers, but got {digits.dtype} values.")
     if (wrong := np.flatnonzero(~np.isin(digits, range(10)))).size:
         raise ValueError(f"Image {wrong[0] + 1} has the label {digits[wrong[0]]}, not 0 to 9.")
-    rows = "".join(f"{n},{digit}\n" for n, digit in enumerate(digits.astype(int).tolist(), 1))
-    target = Path(path).resolve()
+    named = Path(path).expanduser()
+    target = named.resolve()
     if not target.parent.is_dir():
         raise FileNotFoundError(f"Cannot write {path}: there is no folder {target.parent}.")
+    # Replacing a file needs no right to write to it, so that has to be asked for.
+    if target.exists() and not (target.stat().st_mode & 0o222 and os.access(target, os.W_OK)):
+        raise PermissionError(f"Cannot write {path}: the file is read-only.")
+    table = pd.DataFrame({"ImageId": range(1, len(digits) + 1), "Label": digits.astype(int)})
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-        unfinished = Path(scratch, target.name)
-        unfinished.write_bytes(f"ImageId,Label\n{rows}".encode())
+        unfinished = Path(scratch, named.name)
+        table.to_csv(unfinished, index=False, lineterminator="\n")
+        if target.is_file():
+            shutil.copymode(target, unfinished)
         unfinished.replace(target)
 
 

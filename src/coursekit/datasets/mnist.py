@@ -38,6 +38,7 @@ def fetch_mnist(data_home: str | os.PathLike[str] | None = None) -> tuple[Part, 
     """
     # Imported on use: most pages never download anything.
     import pooch
+    from requests import RequestException
 
     folder = Path(data_home or pooch.os_cache("margins-and-kernels")).expanduser()
 
@@ -50,8 +51,13 @@ def fetch_mnist(data_home: str | os.PathLike[str] | None = None) -> tuple[Part, 
                 path = pooch.retrieve(mirror + name, SHA256[name], name, folder, progressbar=True)
             except ValueError:
                 failures.append(f"{mirror} sent something other than the original file")
-            except OSError as error:
+            except RequestException as error:
                 failures.append(f"{mirror} gave {type(error).__name__}")
+            except OSError as error:
+                raise type(error)(
+                    f"Cannot write or read MNIST in the folder {folder}: {error}. "
+                    "Pass another folder as data_home."
+                ) from error
             else:
                 content = gzip.decompress(Path(path).read_bytes())
                 return np.frombuffer(content, np.uint8, offset=header_bytes).copy()
