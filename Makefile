@@ -25,7 +25,7 @@ test: lint
 
 test-quick: $(READY)
 	$(BIN)/ruff check .
-	$(BIN)/pytest -q -n auto tests/datasets tests/svm tests/test_plots.py tests/publishing/test_page.py
+	$(BIN)/pytest -q -n auto tests/datasets tests/svm tests/test_plots.py tests/test_explorers.py tests/publishing/test_page.py
 
 test-install: $(READY) $(UV)
 	$(BIN)/pytest -n auto -m install

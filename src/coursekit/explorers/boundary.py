@@ -8,21 +8,32 @@ import numpy as np
 from contourpy import FillType, contour_generator
 from numpy.typing import ArrayLike
 
+from ..plots.inputs import (
+    as_fitted,
+    as_points,
+    extent,
+    final_step,
+    require_same_columns,
+    support_rows,
+)
 from ..plots.style import BLUE, GREY, ORANGE
 from .frame import (
     FLAG,
     SIDE,
     Explorer,
     Plane,
-    Sliders,
+    captions_of,
     drawing,
     flags,
     inline,
     path,
-    states,
     support_layers,
+    two_classes,
 )
+from .sliders import Sliders, fit_all
 
+# Ranges further apart than this are taken to be in different units.
+_COMPARABLE = 4
 _GRID = 90
 _GRAM_POINTS = 24
 
@@ -37,15 +48,16 @@ def boundaries(
     start: Mapping[str, Any] | None = None,
     slacks: bool = False,
     gram: bool = False,
-    class_names: Sequence[str] = ("−1", "+1"),
-    feature_names: Sequence[str] = ("x₁", "x₂"),
+    class_names: Sequence[str] | None = None,
+    feature_names: Sequence[str] | None = None,
 ) -> Explorer:
-    """Show the boundary and support vectors of `fit(*values)` for every setting of the sliders.
+    """Show the boundary and support vectors of `fit`'s model for every setting of the sliders.
 
     Parameters
     ----------
     fit : function
-        Takes one value for each slider, and returns an SVM fitted to `X`, of shape (n, 2).
+        Takes one value for each slider, and returns an SVM, or a pipeline that ends in one, fitted
+        to `X` of shape (n, 2). A slider goes to the parameter of its name, or else by position.
     sliders : dict
         The values of each slider, by its name. `start` gives the first value of any of them.
     describe : function
@@ -55,27 +67,34 @@ def boundaries(
     gram : bool
         For a model with a callable kernel: draw its Gram matrix beside the boundary.
     """
-    points = np.asarray(X, dtype=float)
-    signs = np.ones(len(points)) if y is None else np.where(y == np.max(y), 1, -1)
-    models = [fit(*state) for state in states(sliders)]
-    # One scale on both axes, so that distances and right angles are true.
-    centre, reach = (
-        (points.min(axis=0) + points.max(axis=0)) / 2,
-        np.ptp(points, axis=0).max() * 0.58,
-    )
-    plane = Plane((centre - reach).round(2), (centre + reach).round(2), feature_names)
+    points = as_points(X)
+    models = fit_all(fit, sliders)
+    require_same_columns(X, models[0])
+    supports = [support_rows(model, points) for model in models]
+    if not hasattr(models[0], "decision_function"):
+        raise ValueError("fit must return a classifier or a novelty detector; for SVR use tubes.")
+    if y is None and hasattr(models[0], "classes_"):
+        raise ValueError("fit returns a classifier, so pass its labels as y.")
+    is_positive, names = np.ones(len(points), bool), ["point"]
+    if y is not None:
+        is_positive, names = two_classes(y, len(points), class_names, models[0])
+    signs = np.where(is_positive, 1, -1)
+
+    sides = 1.16 * extent(points)
+    if sides.max() < _COMPARABLE * sides.min():
+        # One scale on both axes, so that distances and right angles are true.
+        sides[:] = sides.max()
+    feature_names = getattr(X, "columns", ("x₁", "x₂")) if feature_names is None else feature_names
+    plane = Plane.around(points, sides, feature_names)
 
     layers = _score_layers(models, plane, BLUE if y is None else ORANGE, margins=slacks)
     if slacks:
-        segments = [path(plane.pixels(_slack_segments(m, points, signs))) for m in models]
+        segments = [path(plane.pixels(_slack_segments(m, points, signs, sides))) for m in models]
         layers.append(drawing(segments, stroke=GREY))
-    names = ["point"] if y is None else list(class_names)
-    kinds = (signs > 0).astype(int) * (len(names) - 1)
-    layers += support_layers(models, points, plane, names, kinds)
+    layers += support_layers(supports, points, plane, names, is_positive * (len(names) - 1))
     panel = alt.layer(*layers, width=SIDE, height=SIDE)
     panels = [panel, _gram_panel(models, points, signs)] if gram else [panel]
-    captions = [[f"{len(m.support_)} support vectors (ringed)", *describe(m)] for m in models]
-    return Explorer(panels, sliders, captions, start)
+    return Explorer(panels, sliders, captions_of(models, supports, describe), start)
 
 
 def _score_layers(models: list[Any], plane: Plane, tint: str, *, margins: bool) -> list[alt.Chart]:
@@ -87,7 +106,9 @@ def _score_layers(models: list[Any], plane: Plane, tint: str, *, margins: bool) 
     across, down = np.moveaxis(plane.pixels(mesh), -1, 0)
     regions, edges = [], []
     for model in models:
-        scores = model.decision_function(mesh.reshape(-1, 2)).reshape(_GRID, _GRID)
+        scores = model.decision_function(as_fitted(mesh.reshape(-1, 2), model)).reshape(
+            _GRID, _GRID
+        )
         contours: Any = contour_generator(across, down, scores, fill_type=FillType.OuterOffset)
         outlines = [
             ring
@@ -109,17 +130,26 @@ def _without_edge_points(ring: Any) -> Any:
     return ring[~is_straight]
 
 
-def _slack_segments(model: Any, points: Any, signs: Any) -> Any:
-    w = model.coef_[0]
-    slack = 1 - signs * model.decision_function(points)
-    ends = points + np.outer(signs * slack, w / (w @ w))
+def _slack_segments(model: Any, points: Any, signs: Any, sides: Any) -> Any:
+    """Lines to the margin that meet it at right angles on the screen."""
+    scores = model.decision_function(as_fitted(points, model))
+    # From the scores and not from coef_, which a pipeline holds in other units.
+    on_screen = np.column_stack([(points - points.mean(axis=0)) / sides, np.ones(len(points))])
+    plane = np.linalg.lstsq(on_screen, scores)[0]
+    if not np.allclose(on_screen @ plane, scores, atol=1e-4):
+        raise ValueError("slacks=True needs a linear model.")
+    w, slack = plane[:2], 1 - signs * scores
+    ends = points + np.outer(signs * slack, sides * w / (w @ w or np.inf))
     return np.stack([points, ends], axis=1)[slack > 1e-3]
 
 
 def _gram_panel(models: list[Any], points: Any, signs: Any) -> alt.Chart:
     spread = np.linspace(0, len(points) - 1, _GRAM_POINTS).astype(int)
     sample = points[np.lexsort((points[:, 0], signs))[spread]]
-    matrices = np.array([model.kernel(sample, sample).ravel() for model in models])
+    svms = [final_step(model, sample) for model in models]
+    if not all(callable(svm.kernel) for svm, _ in svms):
+        raise ValueError("gram=True needs a model whose kernel is a function.")
+    matrices = np.array([svm.kernel(reached, reached).ravel() for svm, reached in svms])
     low, span = matrices.min(axis=1, keepdims=True), np.ptp(matrices, axis=1, keepdims=True)
     shades = np.round(9 * (matrices - low) / np.where(span > 0, span, 1))
     row, column = np.divmod(np.arange(_GRAM_POINTS**2), _GRAM_POINTS)

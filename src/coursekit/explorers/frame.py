@@ -1,10 +1,9 @@
 """What all explorers share: sliders that step through precomputed states, and a caption."""
 
-import itertools
 import json
 import math
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,32 +11,53 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
+from ..plots.inputs import as_labels, names_of
 from ..plots.style import BLUE, ORANGE
-
-Sliders = Mapping[str, Sequence[Any]]
+from .sliders import Sliders, label, position, states
 
 # Pixels. One panel and its axis fit a phone, and two fit the page.
 SIDE = 260
 _CAPTION_HEIGHT = 17
+_DIGITS = 5
+# Vega would write a year as 2,020, and 1e18 with all its zeros.
+_TICK = "format(datum.value, abs(datum.value) < 1e7 ? '.12~g' : '.12~e')"
 # A symbol of size 4 is drawn at scale 1, so one mark can carry a whole outline.
 _OUTLINE: dict[str, Any] = {"size": 4, "opacity": 1, "stroke": "black", "strokeWidth": 1.5}
 
 
-def states(sliders: Sliders) -> list[tuple[Any, ...]]:
-    """Every combination of slider values. In a chart, `state` is the position in this list."""
-    return list(itertools.product(*sliders.values()))
-
-
-def label(value: Any) -> str:
-    return value if isinstance(value, str) else f"{value:g}"
+def rounded(values: Any, spread: float) -> Any:
+    """Keep what a reader could see of values that vary by `spread`, in any unit."""
+    if not spread:
+        return values
+    decimals = _DIGITS - math.ceil(math.log10(spread))
+    return np.array([round(float(value), decimals) for value in values])
 
 
 def inline(**columns: Any) -> alt.InlineData:
     """A table as CSV text, which takes one line of a notebook instead of one for each value."""
     table = pd.DataFrame(columns)
+    for name in table.select_dtypes("float"):
+        table[name] = rounded(table[name], np.ptp(table[name]))
     kinds = dict.fromkeys(map(str, table.select_dtypes("number")), "number")
-    text = table.to_csv(index=False, float_format="%.4g", lineterminator="\n")
+    text = table.to_csv(index=False, lineterminator="\n")
     return alt.InlineData(values=text, format=alt.CsvDataFormat(type="csv", parse=kinds))
+
+
+def two_classes(
+    y: Any, count: int, class_names: Sequence[str] | None, model: Any = None
+) -> tuple[Any, list[str]]:
+    """Whether each label is the positive class, which is the later one; and both names."""
+    labels, present = as_labels(y, count)
+    classes = list(getattr(model, "classes_", present))
+    if len(classes) != 2 or not set(present) <= set(classes):
+        found = ", ".join(map(str, dict.fromkeys([*classes, *present])))
+        raise ValueError(f"Expected exactly two classes, but found: {found}.")
+    if class_names is None and classes == [-1, 1]:
+        class_names = ["−1", "+1"]
+    names = names_of(classes, class_names)
+    if names[0] == names[1]:
+        raise ValueError(f"Both class_names are {names[0]!r}.")
+    return labels == classes[1], names
 
 
 def flags(rows: Any) -> list[str]:
@@ -73,6 +93,15 @@ class Plane:
     high: Any
     names: Sequence[str]
 
+    @classmethod
+    def around(cls, points: Any, sides: Any, names: Sequence[str]) -> "Plane":
+        if len(names) != 2:
+            raise ValueError(f"Expected a name for each of two axes, but got {len(names)}.")
+        centre = (points.min(axis=0) + points.max(axis=0)) / 2
+        limits = [rounded([c - s / 2, c + s / 2], s) for c, s in zip(centre, sides, strict=True)]
+        low, high = np.transpose(limits)
+        return cls(low, high, [str(name) for name in names])
+
     def pixels(self, points: Any) -> Any:
         share = (np.asarray(points) - self.low) / (self.high - self.low)
         return SIDE * np.stack([share[..., 0], 1 - share[..., 1]], axis=-1)
@@ -82,8 +111,10 @@ class Plane:
             {"domain": [float(self.low[n]), float(self.high[n])], "nice": False, "zero": False}
             for n in (0, 1)
         )
-        return alt.X("x:Q", title=self.names[0], scale=x), alt.Y(
-            "y:Q", title=self.names[1], scale=y
+        axis = alt.Axis(labelExpr=_TICK)
+        return (
+            alt.X("x:Q", title=self.names[0], scale=x, axis=axis),
+            alt.Y("y:Q", title=self.names[1], scale=y, axis=axis),
         )
 
 
@@ -99,14 +130,14 @@ def by_class(names: Sequence[str]) -> dict[str, Any]:
 
 
 def support_layers(
-    models: Sequence[Any], points: Any, plane: Plane, names: Sequence[str], kinds: Any
+    supports: Sequence[Any], points: Any, plane: Plane, names: Sequence[str], kinds: Any
 ) -> list[alt.Chart]:
     """The points, each of the class `names[kind]`, and rings on each state's support vectors."""
     table = inline(
         x=points[:, 0],
         y=points[:, 1],
         kind=np.array(names)[kinds],
-        flags=flags([np.isin(range(len(points)), model.support_) for model in models]),
+        flags=flags([np.isin(range(len(points)), rows) for rows in supports]),
     )
     dots = alt.Chart(table).encode(*plane.axes())
     size = 18 if len(points) > 150 else 36
@@ -114,6 +145,16 @@ def support_layers(
     return [
         dots.mark_point(size=size, opacity=1, stroke=None).encode(**by_class(names)),
         rings.mark_point(size=2.8 * size, stroke="black", strokeWidth=0.6, opacity=1),
+    ]
+
+
+def captions_of(
+    models: Sequence[Any], supports: Sequence[Any], describe: Callable[[Any], Sequence[str]]
+) -> list[list[str]]:
+    described = [[lines] if isinstance(lines, str) else lines for lines in map(describe, models)]
+    return [
+        [f"{len(rows)} support vectors (ringed)", *map(str, lines)]
+        for rows, lines in zip(supports, described, strict=True)
     ]
 
 
@@ -130,11 +171,13 @@ class Explorer:
         captions: Sequence[Sequence[str]],
         start: Mapping[str, Any] | None = None,
     ) -> None:
-        self._names = list(sliders)
+        self._names, start = list(sliders), start or {}
+        if unknown := start.keys() - sliders.keys():
+            raise ValueError(f"start names {sorted(unknown)}, but the sliders are {self._names}.")
         controls, terms, described = [], [], []
         sizes = [len(values) for values in sliders.values()]
         for n, (name, values) in enumerate(sliders.items()):
-            first = list(values).index(start[name]) if start and name in start else sizes[n] // 2
+            first = position(start[name], name, values) if name in start else sizes[n] // 2
             binding = alt.binding_range(min=0, max=sizes[n] - 1, step=1, name=f"{name}, step ")
             controls.append(alt.param(name=f"slider{n}", value=first, bind=binding))
             terms.append(f"slider{n} * {math.prod(sizes[n + 1 :])}")

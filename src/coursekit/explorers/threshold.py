@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.metrics import roc_curve
 
+from ..plots.inputs import finite
 from ..plots.style import BLUE, GREY, ORANGE
-from .frame import SIDE, Explorer, inline
+from .frame import SIDE, Explorer, inline, two_classes
 
 _CUTS = np.arange(21) / 20
 _MISS_COSTS = [0.2, 0.5, 1, 2, 5, 10]
@@ -17,10 +18,17 @@ _HEIGHT = 120
 _AT_CUT = "datum.step == slider0"
 
 
-def thresholds(y: ArrayLike, p: ArrayLike, *, class_names: Sequence[str]) -> Explorer:
-    """Move a threshold over the probabilities `p` of labels `y`, which are 0 and 1."""
-    labels, probabilities = np.asarray(y), np.asarray(p)
-    negatives, positives = probabilities[labels == 0], probabilities[labels == 1]
+def thresholds(y: ArrayLike, p: ArrayLike, *, class_names: Sequence[str] | None = None) -> Explorer:
+    """Move a threshold over `p`, the probabilities of the later of the two classes in `y`."""
+    probabilities = finite(p, "p")
+    if probabilities.ndim != 1 or ((probabilities < 0) | (probabilities > 1)).any():
+        raise ValueError(
+            "Expected p to be one probability from 0 to 1 for each case, as predict_proba(X)[:, 1] "
+            f"gives, but got the shape {probabilities.shape} and the range "
+            f"{probabilities.min():g} to {probabilities.max():g}."
+        )
+    labels, class_names = two_classes(y, len(probabilities), class_names)
+    negatives, positives = probabilities[~labels], probabilities[labels]
     fp, tp = ((scores >= _CUTS[:, None]).sum(axis=1) for scores in (negatives, positives))
     tn, fn = len(negatives) - fp, len(positives) - tp
     fpr, recall = fp / len(negatives), tp / len(positives)

@@ -1,6 +1,8 @@
 """One look for every figure in the course."""
 
 import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.colors import to_hex
 from matplotlib.rcsetup import cycler
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
@@ -10,6 +12,18 @@ COLOURS = [BLUE, ORANGE, GREEN, PINK, "#e69f00", "#56b4e9", "#000000"]
 MARKERS = ["o", "^", "s", "D", "v", "P"]
 # Inches. A wider figure is shrunk to fit the page, and its lettering with it.
 PAGE_WIDTH = 7.4
+
+
+def class_colours(count: int) -> list[str]:
+    """A different colour for each class. Past the palette's seven, the markers have to help."""
+    further = plt.get_cmap("turbo")(np.linspace(0, 1, max(0, count - len(COLOURS))))
+    return [*COLOURS, *map(to_hex, further)][:count]
+
+
+def as_text(value: object) -> str:
+    """Matplotlib would take dollar signs for a formula, and hide a label that starts with _."""
+    text = f"{value:g}" if isinstance(value, float) else str(value).replace("$", r"\$")
+    return f" {text}" if text.startswith("_") else text
 
 
 def use_course_style() -> None:
