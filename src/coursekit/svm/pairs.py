@@ -16,8 +16,8 @@ from .working_set import Machine, train
 
 # With so few features, libsvm's own kernel is as quick as a matrix product.
 _FEW_FEATURES = 30
-# Then it also finishes a pair of this many rows in the time of two or three of our rounds.
-_SMALL_PAIR = 2000
+# Then it also finishes a noisy pair of this many rows sooner than our rounds would.
+_SMALL_PAIR = 4000
 # Bytes for each entry of a whole Gram matrix: ours, and libsvm's cache.
 _GRAM_BYTES = 16
 

@@ -19,6 +19,7 @@ from .steps import newton_steps, smo_steps
 # How many weights a round takes up: from the bounds in each direction, and from between them.
 _FIRST, _FROM_BOUNDS, _FREE = 100, 150, 800
 _NEAR_MISSES = 50
+# The share of points inside the first margin above which rounds cost more than one whole solve.
 _MOST = 0.7
 # About five rounds, after which an easy problem has been solved without a Newton step.
 _PATIENCE = 1.5e7
