@@ -7,6 +7,7 @@ from bs4 import BeautifulSoup
 from support import ROOT, run
 from support.small_course import PLAIN, WITH_EXERCISE, SmallCourse, cell, read_notebook
 
+from coursekit import start
 from coursekit.publishing.source.course import read_course
 from coursekit.publishing.source.errors import CourseError
 
@@ -118,6 +119,15 @@ def test_only_the_files_that_a_learner_needs_reach_the_student_tree(built):
     assert files("student") == {"logistic-regression.ipynb", "prices.csv"}
     assert files("solutions") - files("student") == {"a box.svg", "b.svg", "secret.svg"}
     assert not any(built.html.rglob("draft.txt"))
+
+
+def test_start_gives_a_learner_the_pages_data_and_keeps_their_changes(built, tmp_path, monkeypatch):
+    monkeypatch.setattr(start, "_PACKAGE", built.root / "src/coursekit")
+    start.copy_notebooks(tmp_path)
+    assert "4242" in (tmp_path / "part/prices.csv").read_text()
+    (tmp_path / "part/prices.csv").write_text("mine")
+    start.copy_notebooks(tmp_path)
+    assert (tmp_path / "part/prices.csv").read_text() == "mine"
 
 
 def test_timings_bars_and_random_ids_pass_sync_and_nbval_on_a_second_run(built, tmp_path):
