@@ -151,13 +151,17 @@ def support_layers(
     ]
 
 
+def described(model: Any, describe: Callable[[Any], Sequence[str]]) -> list[str]:
+    lines = describe(model)
+    return [lines] if isinstance(lines, str) else list(map(str, lines))
+
+
 def captions_of(
     models: Sequence[Any], supports: Sequence[Any], describe: Callable[[Any], Sequence[str]]
 ) -> list[list[str]]:
-    described = [[lines] if isinstance(lines, str) else lines for lines in map(describe, models)]
     return [
-        [f"{len(rows)} support vectors (ringed)", *map(str, lines)]
-        for rows, lines in zip(supports, described, strict=True)
+        [f"{len(rows)} support vectors (ringed)", *described(model, describe)]
+        for rows, model in zip(supports, models, strict=True)
     ]
 
 
@@ -196,13 +200,13 @@ class Explorer:
         self._names, start = list(sliders), start or {}
         if unknown := start.keys() - sliders.keys():
             raise ValueError(f"start names {sorted(unknown)}, but the sliders are {self._names}.")
-        controls, terms, described = [], [], []
+        controls, terms, for_site = [], [], []
         sizes = [len(values) for values in sliders.values()]
         for n, (name, values) in enumerate(sliders.items()):
             first = position(start[name], name, values) if name in start else sizes[n] // 2
             controls += _control(n, name, values, first)
             terms.append(f"slider{n} * {math.prod(sizes[n + 1 :])}")
-            described.append({"name": name, "labels": "|".join(map(label, values)), "start": first})
+            for_site.append({"name": name, "labels": "|".join(map(label, values)), "start": first})
         settings = [
             ", ".join(
                 f"{name} = {label(value)}" for name, value in zip(sliders, state, strict=True)
@@ -218,7 +222,7 @@ class Explorer:
             .properties(
                 title=alt.Title({"expr": "caption"}, anchor="start"),
                 # The site builds its own sliders from this, which can have any values.
-                usermeta={"sliders": described},
+                usermeta={"sliders": for_site},
             )
             .configure(font="Arial, Helvetica, sans-serif", background="white", aria=False)
             .configure_title(fontSize=13, fontWeight="normal", lineHeight=_CAPTION_HEIGHT)
