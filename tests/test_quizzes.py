@@ -3,7 +3,7 @@
 import pytest
 from support import course_pages
 
-from coursekit.publishing.source.page import Question
+from coursekit.publishing.source.quiz import Question
 
 QUIZZES = {
     page.name: [block for block in page.blocks if isinstance(block, Question)]

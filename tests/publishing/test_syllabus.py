@@ -7,7 +7,8 @@ from support.small_course import WITH_EXERCISE, cell
 
 from coursekit.publishing.notebooks.student import student_notebook
 from coursekit.publishing.source.course import read_course
-from coursekit.publishing.source.page import Question, parse_page
+from coursekit.publishing.source.page import parse_page
+from coursekit.publishing.source.quiz import Question
 
 MATHS = frozenset(["dollarmath"])
 QUESTION = """

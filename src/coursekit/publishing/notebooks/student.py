@@ -7,7 +7,8 @@ from nbformat import NotebookNode
 
 from ...student_format import VERSION, WRITE_HERE, fingerprint
 from ..source.course import Course
-from ..source.page import Exercise, Page, Question, path_in_tree, rewritten
+from ..source.page import Exercise, Page, path_in_tree, rewritten
+from ..source.quiz import Question
 from ..source.timing import Timing
 from .assembly import assemble, code, markdown, with_files
 from .relinking import Relinker

@@ -18,8 +18,9 @@ from ..source.cells import Cell
 from ..source.course import Course
 from ..source.links import id_on_site, local_links
 from ..source.markdown import Edit, edited, find_marks
-from ..source.page import Exercise, Page, Question, rewritten
+from ..source.page import Exercise, Page, rewritten
 from ..source.prose import equation_numbers, portable_edits
+from ..source.quiz import Question
 from ..source.starter import without_markers
 from ..source.timing import Timing
 from .answers import Answerable

@@ -14,14 +14,11 @@ Section = dict[str, Any]
 
 INDEX = "searchindex.js"
 # Only a formula as short as one symbol reads well as text.
-_SYMBOL = re.compile(r"[\w.,%+=< -]*|\\(alpha|gamma|lambda|nu|xi|rho|sigma|phi|mu)")
-_LETTERS = dict(
-    zip(
-        ["alpha", "gamma", "lambda", "nu", "xi", "rho", "sigma", "phi", "mu"],
-        "αγλνξρσφμ",
-        strict=True,
-    )
-)
+_LETTERS = {
+    r"\alpha": "α", r"\gamma": "γ", r"\lambda": "λ", r"\mu": "μ", r"\nu": "ν", r"\xi": "ξ",
+    r"\rho": "ρ", r"\sigma": "σ", r"\phi": "φ",
+}  # fmt: skip
+_PLAIN = re.compile(r"[\w.,%+=< -]*")
 
 
 def sections_of(doctree: nodes.document, page: Page, address: str) -> list[Section]:
@@ -50,8 +47,8 @@ def _open_text(node: nodes.Node) -> Iterator[tuple[str, bool]]:
     if not isinstance(node, nodes.Element):
         yield node.astext(), isinstance(node.parent, nodes.strong)
     elif isinstance(node, nodes.math | nodes.math_block):
-        symbol = _SYMBOL.fullmatch(node.astext())
-        yield _LETTERS.get(symbol[1], symbol[0]) if symbol else " … ", False
+        tex = _LETTERS.get(node.astext(), node.astext())
+        yield tex if _PLAIN.fullmatch(tex) else " … ", False
     elif not (
         isinstance(node, nodes.section | nodes.raw | nodes.comment)
         or node.get("tag") == "details"

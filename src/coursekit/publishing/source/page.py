@@ -2,25 +2,22 @@
 
 import ast
 import re
-import textwrap
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
-from string import ascii_uppercase
 from typing import Any, TypeVar, cast
 
 from .cells import Cell, read_cells
 from .errors import Faults
-from .fingerprints import digest
 from .prose import prose_faults
+from .quiz import Question, read_question
 from .starter import MARKER, parse_code, starter_code, without_markers
 
 _MARKDOWN_ROLES = {"exercise", "hint", "solution", "quiz"}
 _CODE_ROLES = {"answer", "solution", "check", "claims"}
 # nbval's own tag, for a cell that prints a timing or anything else that differs between runs.
 VARIES = "nbval-ignore-output"
-_OPTION = re.compile(r"^[-*] \[([ xX])\] ", re.MULTILINE)
 
 
 @dataclass
@@ -60,38 +57,6 @@ class Exercise:
     @property
     def heading(self) -> str:
         return f"Exercise {self.number}: {self.title}"
-
-
-@dataclass
-class Option:
-    letter: str
-    text: str
-    is_right: bool
-    reply: str
-
-    @property
-    def label(self) -> str:
-        # The letter also keeps an option such as "800." from being read as a list.
-        return f"**{self.letter}.** {self.text}"
-
-    @property
-    def verdict(self) -> str:
-        return "Right." if self.is_right else "Not so."
-
-
-@dataclass
-class Question:
-    number: int
-    text: str
-    options: list[Option]
-    cell: Cell
-    # Where each option, as shown, stands in the cell.
-    order: list[int]
-
-    @property
-    def id(self) -> str:
-        """A reader's saved choice is kept for as long as the options and their order stay."""
-        return digest([(option.text, option.is_right) for option in self.options])[:8]
 
 
 Block = Cell | Exercise | Question
@@ -182,7 +147,7 @@ def rewritten(block: _SomeBlock, rewrite: Callable[[Cell], str]) -> _SomeBlock:
         return cell if cell.is_code else replace(cell, source=rewrite(cell))
 
     if isinstance(block, Question):
-        return cast(_SomeBlock, _read_question(new(block.cell), block.number, block.order))
+        return cast(_SomeBlock, read_question(new(block.cell), block.number, block.order))
     if isinstance(block, Exercise):
         hints, explanation = list(map(new, block.hints)), list(map(new, block.explanation))
         return replace(block, prompt=new(block.prompt), hints=hints, explanation=explanation)
@@ -229,7 +194,7 @@ def _take_block(queue: deque[Cell], page: Page) -> Block:
         case "exercise":
             return _take_exercise(cell, queue, page)
         case "quiz":
-            return _read_question(cell, 1 + sum(isinstance(b, Question) for b in page.blocks))
+            return read_question(cell, 1 + sum(isinstance(b, Question) for b in page.blocks))
     while queue and role(queue[0]) not in {None, "exercise", "quiz"}:
         queue.popleft()
     raise cell.error(
@@ -287,25 +252,3 @@ def _asked_names(check: Cell, check_id: str) -> list[str]:
             if all(isinstance(answer, ast.Name) for answer in answers):
                 return [ast.unparse(answer) for answer in answers]
     raise check.error(f'a check cell is one call on plain names: check("{check_id}", name, ...)')
-
-
-def _read_question(cell: Cell, number: int, order: list[int] | None = None) -> Question:
-    text, *parts = _OPTION.split(cell.source)
-    written = [body.partition("\n\n")[::2] for body in parts[1::2]]
-    # Authors favour some places for the right option, so the words alone set the order.
-    order = order or sorted(
-        range(len(written)), key=lambda n: digest(text.split(), written[n][0].split())
-    )
-    options = []
-    for letter, n in zip(ascii_uppercase, order, strict=False):
-        mark, (option, reply) = parts[2 * n], written[n]
-        if not reply.strip() or re.search(r"^\S", reply, re.MULTILINE):
-            raise cell.error("each option needs a reply, indented under it after a blank line")
-        options.append(
-            Option(letter, " ".join(option.split()), mark != " ", textwrap.dedent(reply).strip())
-        )
-    if len(options) < 2 or sum(option.is_right for option in options) != 1:
-        raise cell.error("a quiz question needs two or more options, exactly one marked [x]")
-    if cell.headings:
-        raise cell.error("a heading cannot stand inside a quiz question; put +++ before it")
-    return Question(number, text.strip(), options, cell, order)

@@ -7,7 +7,8 @@ from itertools import accumulate
 
 from .cells import Cell
 from .markdown import Edit, Mark
-from .page import Exercise, Page, Question
+from .page import Exercise, Page
+from .quiz import Question
 
 # book/instructors.md states this rule.
 _WORDS_A_MINUTE = 120
