@@ -180,6 +180,24 @@ def test_an_interrupted_run_goes_on_and_a_late_notebook_is_the_only_one_run(tmp_
     ) == 1
 
 
+def test_a_second_run_keeps_the_lecturers_edits_and_drops_what_no_longer_applies(tmp_path):
+    (tmp_path / "in").mkdir()
+    for name in ["a.txt", "b.txt", "lo_1_2_c.txt"]:
+        (tmp_path / "in" / name).write_text("An essay")
+    command, out = ["coursekit", "grade", "in", "--out", "out"], tmp_path / "out"
+    assert "You had changed" not in run(*command, cwd=tmp_path) + run(*command, cwd=tmp_path)
+    edited = ["marks.csv", "feedback/a.txt.html", "feedback/b.txt.html"]
+    for name in edited:
+        (out / name).write_text("Mine")
+    for name in ["b.txt", "lo_1_2_c.txt"]:
+        (tmp_path / "in" / name).unlink()
+    assert run(*command, cwd=tmp_path).count("You had changed") == 3
+    [previous] = out.glob("previous-versions/*")
+    assert [(previous / name).read_text() for name in edited] == ["Mine"] * 3
+    assert [path.name for path in out.glob("feedback/*")] == ["a.txt.html"]
+    assert len(table(out / "marks.csv")) == 1 and not (out / "gradebook.csv").exists()
+
+
 @pytest.mark.parametrize("name", ["../a.ipynb", "/tmp/a.ipynb", "a\\..\\..\\b", "C:/a"])
 def test_an_archive_with_a_path_that_leaves_it_is_refused(tmp_path, name):
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:

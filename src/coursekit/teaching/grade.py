@@ -12,6 +12,7 @@ from ..publishing.source.fingerprints import digest, libraries
 from ..workbook.edition import Edition
 from ..workbook.notebook_files import Json, Unreadable
 from .marking import mark, unmarked
+from .out_folder import OutFolder
 from .reports import Marked, write_reports
 from .sandbox import Sandbox
 from .submissions import Submission, submissions_in
@@ -57,4 +58,7 @@ def grade(source: Path, out: Path, sandbox: Sandbox, report: Callable[[str], Non
     def in_order() -> Iterator[Marked]:
         return (marked(submission, run.result()) for run, submission in runs.items())
 
-    report(f"Wrote to {out}: {', '.join(write_reports(in_order(), edition, out))}")
+    folder = OutFolder(out)
+    report(f"Wrote to {out}: {', '.join(write_reports(in_order(), edition, folder))}")
+    for copy in folder.saved:
+        report(f"You had changed {copy.name}. Your version is now {copy}.")

@@ -6,14 +6,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import jinja2
 
-from ..files import write_atomically
 from ..student_format import source_digest
 from ..workbook.edition import Edition
 from ..workbook.notebook_files import Json
+from .out_folder import OutFolder
 from .submissions import Student
 
 _TEMPLATES = jinja2.Environment(
@@ -62,20 +61,21 @@ class Marked:
         return "".join(character if character.isprintable() else "?" for character in line)
 
 
-def write_reports(results: Iterable[Marked], edition: Edition, out: Path) -> list[str]:
+def write_reports(results: Iterable[Marked], edition: Edition, out: OutFolder) -> list[str]:
     """Return what was written. Code and figures are held for one submission at a time."""
     titles = {lesson.name: lesson.about["title"] for lesson in edition.lessons}
     marks = []
     for each in results:
-        _render("feedback.html", out / each.page, marked=each, title=titles.get(each.lesson))
+        out.write(each.page, _page("feedback.html", marked=each, title=titles.get(each.lesson)))
         light = [exercise | {"cells": []} for exercise in each.result["exercises"]]
         marks.append(replace(each, result=each.result | {"exercises": light, "opening": {}}))
     found = [name for name in titles if any(each.lesson == name for each in marks)]
-    _write_table(out / "marks.csv", _marks_table(marks, found))
+    out.write("marks.csv", _csv(_marks_table(marks, found)))
     lessons = {titles[name]: _summary([m for m in marks if m.lesson == name]) for name in found}
-    _render("summary.html", out / "summary.html", lessons=lessons, marks=marks)
+    out.write("summary.html", _page("summary.html", lessons=lessons, marks=marks))
     if gradebook := _gradebook(marks, found):
-        _write_table(out / "gradebook.csv", gradebook)
+        out.write("gradebook.csv", _csv(gradebook))
+    out.finish()
     return ["marks.csv", *["gradebook.csv"] * bool(gradebook), "summary.html", "feedback/"]
 
 
@@ -143,15 +143,14 @@ def _summary(marks: list[Marked]) -> Json:
     }
 
 
-def _render(template: str, path: Path, **context: object) -> None:
-    page = _TEMPLATES.get_template(template).render(context)
-    write_atomically(path, page.encode(errors="replace"))
+def _page(template: str, **context: object) -> bytes:
+    return _TEMPLATES.get_template(template).render(context).encode(errors="replace")
 
 
-def _write_table(path: Path, rows: list[list[object]]) -> None:
+def _csv(rows: list[list[object]]) -> bytes:
     """A spreadsheet takes some first characters for a formula, and needs the mark to see UTF-8."""
     text = io.StringIO()
     csv.writer(text).writerows(
         [re.sub(r"^(?=\s*[=+\-@]|[\t\r])", "'", str(value)) for value in row] for row in rows
     )
-    write_atomically(path, text.getvalue().encode("utf-8-sig", errors="replace"))
+    return text.getvalue().encode("utf-8-sig", errors="replace")

@@ -1,4 +1,4 @@
-"""Save a learner's file before anything replaces it."""
+"""Save a user's file before anything replaces it."""
 
 from datetime import datetime
 from itertools import count
