@@ -3,7 +3,6 @@
 import hashlib
 import sys
 from functools import cache
-from importlib.metadata import distributions
 from pathlib import Path
 
 from ...files import file_digest
@@ -16,10 +15,9 @@ def digest(*parts: object) -> str:
 @cache
 def libraries() -> str:
     """Python, and the version of everything installed in it."""
-    installed = (library.metadata for library in distributions())
-    return digest(
-        sys.version, sorted({f"{about['Name']} {about['Version']}" for about in installed})
-    )
+    # These folders are named after a library and its version. Reading them would slow every build.
+    installed = {about.name for folder in sys.path for about in Path(folder).glob("*.*-info")}
+    return digest(sys.version, sorted(installed))
 
 
 @cache
