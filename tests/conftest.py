@@ -2,8 +2,8 @@ import os
 
 import pytest
 from filelock import FileLock
-from playwright.sync_api import sync_playwright
-from support import ROOT, find_chromium, run, serve
+from support import ROOT, run, serve
+from support.browser import launched_chromium
 from support.small_course import SmallCourse
 
 # Tests run side by side, and so do the kernels that they start.
@@ -37,13 +37,8 @@ def site_url(site):
 # Playwright holds the thread's event loop while it is open, so it is closed between modules.
 @pytest.fixture(scope="module")
 def chromium():
-    executable = find_chromium()
-    if not executable:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(
-            "No browser: install Chromium (apt-get install chromium), or set CHROMIUM to its path"
-        )
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable)
+    with launched_chromium() as browser:
+        yield browser
 
 
 @pytest.fixture(scope="module")

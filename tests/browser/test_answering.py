@@ -224,6 +224,13 @@ def test_without_the_runtime_a_strict_build_passes_and_says_how_to_get_it(course
     assert "data-check" not in course.built() and "def" in course.built()
 
 
+def test_a_real_lesson_marks_what_is_typed_into_it(new_tab, site_url):
+    tab = new_tab()
+    tab.goto(f"{site_url}book/scores/logistic-regression.html")
+    assert verdict_of(exercise_in(tab, ID))[0] == "unattempted"
+    assert verdict_of(exercise_in(tab, ID), RIGHT)[0] == "correct"
+
+
 def test_at_least_70_exercises_are_in_the_page_and_each_other_says_why_not(site):
     pages = "".join(path.read_text("utf-8") for path in site.glob("book/*/*.html"))
     in_page, others = pages.count("data-check="), pages.count('class="for-notebook"')

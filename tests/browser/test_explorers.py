@@ -5,10 +5,13 @@ import re
 import numpy as np
 import pytest
 from playwright.sync_api import expect
-from sklearn.datasets import load_iris
+from sklearn.datasets import load_iris, make_moons
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF, WhiteKernel
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import confusion_matrix
 from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.model_selection import LeaveOneOut, cross_val_score
 from sklearn.svm import SVC, SVR, OneClassSVM
 from support import BIN, ROOT
 from support.jupyterlab import jupyterlab, run_cell, wait_for_kernel
@@ -137,6 +140,42 @@ def test_one_class(explore):
     X = (np.random.default_rng(43).normal([3, 3], [0.25, 0.25], (100, 2)) - 3) / 0.25
     model = OneClassSVM(nu=0.3, gamma=0.3, tol=1e-8).fit(X)
     assert_shows(explore("beyond/novelty-detection", "0.3", "0.3"), model, X)
+
+
+def test_leave_one_out(explore):
+    X, y = clouds()
+    model = SVC(kernel="linear", C=10, tol=1e-8).fit(X, y)
+    live = explore("margins/why-margins-work", "10")
+    assert_shows(live, model, X)
+    mistakes = sum(cross_val_score(model, X, y, cv=LeaveOneOut()) == 0)
+    expect(live).to_contain_text(f"{mistakes} leave-one-out mistakes")
+
+
+def test_norm_and_slope(explore):
+    X, y = make_moons(80, noise=0.3, random_state=42)
+    model = SVC(gamma=2, tol=1e-8).fit(X, y)
+    live = explore("kernels/function-spaces", "1")
+    assert_shows(live, model, X)
+    squared = model.dual_coef_ @ (model.decision_function(X[model.support_]) - model.intercept_)
+    expect(live).to_contain_text(f"norm {squared.item() ** 0.5:.1f}")
+
+
+def test_posterior(explore):
+    rng = np.random.default_rng(42)
+    X = np.sort(np.append(rng.uniform(0, 6, 24), rng.uniform(8, 10, 8)))[:, None]
+    y = 1.2 * np.sin(X[:, 0] / 2) + 0.5 * np.sin(4 * X[:, 0]) + 0.15 * rng.normal(size=32)
+    model = GaussianProcessRegressor(RBF(0.5) + WhiteKernel(0.15**2), optimizer=None).fit(X, y)
+    live = explore("beyond/gaussian-processes", "0.5", "0.15")
+    expect(live).to_contain_text(f"likelihood {model.log_marginal_likelihood_value_:.1f}")
+    dots = positions(live, "points")
+    to_x, to_y = (
+        np.polynomial.Polynomial.fit(dots[:, n], v, 1) for n, v in enumerate([X[:, 0], y])
+    )
+    band = np.array(
+        re.findall(r"-?[\d.]+", live.locator(".band_marks path").get_attribute("d")), float
+    )
+    mean, sd = model.predict(to_x(band[::2])[:, None], return_std=True)
+    assert abs(to_y(band[1::2]) - mean) == pytest.approx(1.96 * sd, abs=0.03)
 
 
 def test_on_a_phone_the_runtime_waits_until_reached_moves_nothing_and_obeys_touch(

@@ -6,14 +6,13 @@ Where an exercise can be answered in the page, every answer is also marked there
 import contextlib
 import os
 import types
-from unittest.mock import patch
 
-import matplotlib.pyplot as plt
 import pytest
-from support import course_pages, find_chromium
+from support import course_pages
 from support.as_typed import as_typed
-from support.in_page import exercise_in, verdict_of
-from support.page_run import run_standing_alone
+from support.browser import find_chromium, launched_chromium
+from support.in_page import BuiltLesson
+from support.page_run import run_standing_alone, without_a_screen
 
 from coursekit import check
 from coursekit.publishing.source.starter import without_markers
@@ -24,12 +23,7 @@ def executed(request, tmp_path_factory):
     """The page, its variables at each check cell, and its variables at the end."""
     name = request.path.stem.removeprefix("test_").replace("_", "-")
     [page] = [page for page in course_pages() if page.name == name]
-    plt.switch_backend("agg")
-    with (
-        contextlib.chdir(tmp_path_factory.mktemp(name)),
-        plt.rc_context(),
-        patch.object(plt, "show"),
-    ):
+    with without_a_screen(tmp_path_factory.mktemp(name)):
         yield page, *run_standing_alone(page)
 
 
@@ -39,22 +33,34 @@ def page(executed):
     return types.SimpleNamespace(**executed[2])
 
 
-@pytest.fixture(scope="module")
-def tab(request, executed):
-    """The built page. Without a browser, outside CI, the checks are only tested natively."""
+@pytest.fixture(scope="package")
+def python_tab(request):
+    """Shared, since starting Python takes longer than marking all of a lesson's answers."""
     if not find_chromium() and not os.environ.get("CI"):
+        yield None
+        return
+    url = request.getfixturevalue("site_url")
+    with launched_chromium() as browser:
+        tab = browser.new_page()
+        tab.goto(f"{url}book/scores/logistic-regression.html")
+        yield tab
+
+
+@pytest.fixture(scope="module")
+def built(request, executed, python_tab):
+    """Without a browser, outside CI, the checks are only tested natively."""
+    if not python_tab:
         return None
-    url = f"{request.getfixturevalue('site_url')}{executed[0].docname}.html"
-    tab = request.getfixturevalue("chromium").new_page()
-    tab.goto(url)
-    return tab
+    return BuiltLesson(
+        python_tab, f"{request.getfixturevalue('site_url')}{executed[0].docname}.html"
+    )
 
 
 class Marked:
     """One exercise. Its attributes are the page's variables as they stood at its check."""
 
-    def __init__(self, id_, asked, names, tab):
-        self._id, self._asked, self._names, self._tab = id_, asked, names, tab
+    def __init__(self, id_, asked, names, built):
+        self._id, self._asked, self._names, self._built = id_, asked, names, built
         self._accepted, self._messages = 0, []
 
     def __getattr__(self, name):
@@ -66,12 +72,10 @@ class Marked:
         return check(self._id, *((self._names | answers)[name] for name in self._asked))
 
     def _marked_everywhere(self, answers):
-        code = self._tab and as_typed({name: (self._names | answers)[name] for name in self._asked})
+        code = self._built and as_typed({n: (self._names | answers)[n] for n in self._asked})
         verdict = self.verdict(**answers)
         if code:
-            # Past the editor, which the solution and the starter go through.
-            send = "(request) => Python.run(request, document.createElement('p'), () => {})"
-            in_page = self._tab.evaluate(send, {"id": self._id, "code": code})
+            in_page = self._built.mark(self._id, code)
             assert in_page["status"] == verdict.status, (in_page, verdict)
         return verdict
 
@@ -106,17 +110,17 @@ def plus_1j(answer):
 
 
 @pytest.fixture
-def ex(request, executed, tab):
+def ex(request, executed, built):
     """Tries the solution, the starter and complex numbers here, and the rest in the test itself."""
     page, at_checks, _ = executed
     id_ = request.node.name.removeprefix("test_").replace("_", "-")
     [exercise] = [exercise for exercise in page.exercises if exercise.id == id_]
     id_ = f"{page.name}/{id_}"
-    if is_in_page := tab and exercise_in(tab, id_).count():
-        assert verdict_of(exercise_in(tab, id_))[0] == "unattempted"
-        solved = verdict_of(exercise_in(tab, id_), without_markers(exercise.answer))
-        assert solved[0] == "correct", solved
-    marked = Marked(id_, exercise.asks, at_checks[exercise.check], tab if is_in_page else None)
+    if is_in_page := built and id_ in built.starters:
+        assert built.mark(id_, built.starters[id_])["status"] == "unattempted"
+        solved = built.mark(id_, without_markers(exercise.answer))
+        assert solved["status"] == "correct", solved
+    marked = Marked(id_, exercise.asks, at_checks[exercise.check], built if is_in_page else None)
     assert marked.verdict().status == "correct"
     unfilled = {k: v for k, v in marked._names.items() if k not in marked._asked}
     exec(exercise.starter, unfilled)

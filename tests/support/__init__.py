@@ -1,7 +1,6 @@
 """What tests in several folders need."""
 
 import os
-import shutil
 import subprocess
 import sys
 import threading
@@ -35,11 +34,6 @@ def run(program, *arguments, cwd, succeeds=True, env=None):
     )
     assert (result.returncode == 0) == succeeds, result.stdout
     return result.stdout
-
-
-def find_chromium():
-    names = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
-    return next(filter(None, map(shutil.which, names)), None)
 
 
 class _QuietHandler(SimpleHTTPRequestHandler):

@@ -2,10 +2,11 @@
 
 from axe_playwright_python.base import AXE_SCRIPT
 
-# axe's time goes with the number of elements. Over half of a lesson's are the strokes of formulas,
-# which are hidden from screen readers, and tokens that repeat a colour within their block of code.
+# axe's time goes with the number of elements. Most of a lesson's are the insides of formulas, for
+# which it has no rule, and tokens that repeat a colour within their block of code.
 _DROP_REPEATS = """() => {
-  document.querySelectorAll(".formula > svg[aria-hidden]").forEach((svg) => svg.replaceChildren());
+  const formulas = ".formula > :is(svg[aria-hidden], math), .glyphs";
+  document.querySelectorAll(formulas).forEach((formula) => formula.replaceChildren());
   for (const block of document.querySelectorAll("pre")) {
     const longest = new Map();
     const tokens = [...block.querySelectorAll("span")];

@@ -1,12 +1,22 @@
 """Run a page in this process, as a learner would who copies one solution at a time."""
 
+import contextlib
 import linecache
 import re
 import symtable
+from unittest.mock import patch
 
 import matplotlib.pyplot as plt
 
 from coursekit.publishing.source.page import role
+
+
+@contextlib.contextmanager
+def without_a_screen(folder):
+    """Figures are made, but not rendered."""
+    plt.switch_backend("agg")
+    with contextlib.chdir(folder), plt.rc_context(), patch.object(plt, "show"):
+        yield
 
 
 def asked_for(exercise):

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import ROOT, run
+from support.page_run import execute, without_a_screen
 from support.small_course import WITH_EXERCISE, cell, edit
 from support.workbook import (
     FILLED_IN,
@@ -23,10 +24,7 @@ from support.workbook import (
     updated,
 )
 
-from coursekit.publishing.execution.kernel import run_page
 from coursekit.publishing.source.cells import Cell
-from coursekit.publishing.source.course import read_course
-from coursekit.publishing.source.page import Page
 from coursekit.workbook.edition import Edition
 from coursekit.workbook.merging import merge
 from coursekit.workbook.notebook_files import load
@@ -46,15 +44,28 @@ def text(notebook):
     return [cell["source"] for cell in notebook["cells"]]
 
 
-@pytest.mark.parametrize("path", FILLED_IN.namelist())
-def test_released_work_is_all_kept_and_still_correct_in_the_present_lesson(path, tmp_path):
-    old = released(path)
-    saved = save(tmp_path / path, old).read_bytes()
-    updated(tmp_path)
-    nbformat.validate(nbformat.read(tmp_path / path, 4))
-    assert [file.read_bytes() for file in tmp_path.glob(f"previous-versions/*/{path}")] == [saved]
+@pytest.fixture(scope="module")
+def released_folder(tmp_path_factory):
+    """A folder of the first release with every answer filled in, after an update."""
+    folder = tmp_path_factory.mktemp("released")
+    saved = {
+        path: save(folder / path, released(path)).read_bytes() for path in FILLED_IN.namelist()
+    }
+    updated(folder)
+    return folder, saved
 
-    now = sources(tmp_path / path)
+
+@pytest.mark.parametrize("path", FILLED_IN.namelist())
+def test_released_work_is_all_kept_and_still_correct_in_the_present_lesson(
+    path, released_folder, tmp_path
+):
+    old, (folder, saved) = released(path), released_folder
+    nbformat.validate(nbformat.read(folder / path, 4))
+    assert [file.read_bytes() for file in folder.glob(f"previous-versions/*/{path}")] == [
+        saved[path]
+    ]
+
+    now = sources(folder / path)
     assert [s for s in now if MINE in s] == [s for s in text(old) if MINE in s]
     fresh = read(ORIGINALS[path].for_folder(), ORIGINALS[path])
     # An exercise may have been added since.
@@ -62,14 +73,15 @@ def test_released_work_is_all_kept_and_still_correct_in_the_present_lesson(path,
     untouched = [p.source for p in fresh if p.role != "answer" or p.exercise not in done]
     assert [s for s in now if MINE not in s] == untouched
 
-    in_order = [c["source"] for c in load(tmp_path / path)["cells"] if c["cell_type"] == "code"]
-    page = Page(f"book/{path}", [Cell(True, source, {}, path, 1) for source in in_order])
-    outputs = [o for cell in run_page(page, read_course(ROOT), fork=True).outputs for o in cell]
-    verdicts = [o.get("metadata", {}).get("text/html", {}).get("verdict") for o in outputs]
+    names, verdicts = {"display": lambda *shown: None}, []
+    with without_a_screen(tmp_path):
+        for n, each in enumerate(load(folder / path)["cells"]):
+            if each["source"].startswith("check("):
+                verdicts.append(eval(each["source"], names).status)
+            elif each["cell_type"] == "code":
+                execute(Cell(True, each["source"], {}, path, n), names)
     checked = [exercise for exercise in exercises_of(ORIGINALS[path]) if exercise.asks]
-    assert list(filter(None, verdicts)) == [
-        "correct" if exercise.id in done else "unattempted" for exercise in checked
-    ]
+    assert verdicts == ["correct" if exercise.id in done else "unattempted" for exercise in checked]
 
 
 def test_a_notebook_that_jupyterlab_saved_keeps_its_outputs(tmp_path):
