@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 from support import serve
-from support.accessibility import serious_violations
+from support.accessibility import serious_violations, set_folds
 from support.small_course import EXPLORER, WITH_EXERCISE, SmallCourse
 
 PAGE = "book/part/logistic-regression.html"
@@ -166,3 +166,19 @@ def test_dark_mode_dims_figures_and_keeps_light_lighter_than_dark(new_tab, site_
         figure.evaluate("(image) => ((image.loading = 'eager'), image.decode())")
         shots.append(np.asarray(Image.open(io.BytesIO(figure.screenshot())))[5:-5, 5:-5, :3])
     assert shots[1].max() < 200 and np.corrcoef(*(shot.ravel() for shot in shots))[0, 1] > 0.99
+
+
+def test_the_formula_sheet_prints_on_two_pages(new_tab, site_url):
+    tab = new_tab()
+    tab.goto(f"{site_url}book/exams/formula-sheet.html")
+    printed = tab.pdf(format="A4", margin=dict.fromkeys(["top", "right", "bottom", "left"], "15mm"))
+    assert printed.count(b"/Type /Page\n") == 2
+
+
+def test_on_a_laptop_no_code_scrolls_sideways_even_in_a_solution(new_tab, site_url):
+    tab = new_tab(width=1300)
+    tab.goto(f"{site_url}book/scores/calibration.html")
+    set_folds(tab, True)
+    blocks = tab.locator(".cell_input pre")
+    assert blocks.evaluate_all("(all) => all.filter((e) => e.scrollWidth > e.clientWidth)") == []
+    assert max(map(len, "\n".join(blocks.all_inner_texts()).splitlines())) == 88
