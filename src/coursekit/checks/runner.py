@@ -125,6 +125,14 @@ def _guarded(name: str, answer: Any) -> Any:
     return call
 
 
+def call_if_defined(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call a learner's function where it is allowed to fail, and give None if it does."""
+    try:
+        return function(*arguments)
+    except _Stop:
+        return None
+
+
 def _require_real(value: Any, subject: str) -> None:
     """NumPy drops an imaginary part when it converts to floats, so no check would see one."""
     # Here, because importing the package must stay quick.
