@@ -159,6 +159,7 @@ def test_own_kernel(ex):
         ("between 0 and", lambda U, V: np.tanh(U @ V.T + 1) + U @ V.T),
         ("between 0 and", lambda U, V: np.tanh(U @ V.T) + ex.gaussian(U, V, 0.2)),
         ("between 0 and", lambda U, V: np.tanh(U @ V.T) * ex.gaussian(U, V)),
+        ("between 0 and", lambda U, V: np.tanh(U @ V.T) * ex.gaussian(U, V, 0.75)),
         ("between 0 and 80", lambda U, V: (cdist(U, V) < 5) + U @ V.T),
         ("not symmetric", lambda U, V: U @ V[:, ::-1].T + U[:, :1]),
         ("only when U is V", lambda U, V: U @ U.T),
@@ -170,6 +171,7 @@ def test_own_kernel(ex):
     for factor in (1e-30, 1, 1e30):
         for kernel in valid:
             ex.accepts(my_kernel=scaled(kernel, factor))
+            assert "negative" not in ex.verdict(my_kernel=scaled(kernel, factor)).message
         for saying, kernel in invalid:
             ex.rejects(saying, my_kernel=scaled(kernel, factor))
     ex.accepts(my_kernel=lambda U, V: ex.quadratic(U.astype("f4"), V.astype("f4")))
@@ -177,6 +179,7 @@ def test_own_kernel(ex):
     for remark, kernel in [
         ("learn nothing", scaled(ex.linear, 0)),
         ("equals linear", ex.linear),
+        ("negative eigenvalue", lambda U, V: np.tanh(U @ V.T) * ex.gaussian(U, V, 0.6)),
         (
             "equals gaussian",
             lambda U, V: ex.gaussian(U[:, :1], V[:, :1]) * ex.gaussian(U[:, 1:], V[:, 1:]),

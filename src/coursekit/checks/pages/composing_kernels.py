@@ -2,7 +2,9 @@ import math
 
 import numpy as np
 
-from ..marking import Array, Function, Incorrect, close, exercise, expect, forbidding, numbers
+from .. import marking
+from ..marking import Array, Function, Incorrect, close, exercise, expect, numbers
+from ..mathematics import rbf_gram
 
 _FEATURE_FUNCTIONS = (
     "*.quadratic_features",
@@ -13,29 +15,16 @@ _FEATURE_FUNCTIONS = (
 )
 
 
-def _features(answer: object, rows: int, name: str) -> Array:
-    found = numbers(answer, f"the result of {name}")
-    if found.ndim != 2 or len(found) != rows:
-        raise Incorrect(
-            f"{name} should return a two-dimensional array with one row for each point. "
-            f"For {rows} points it gave shape {found.shape}."
-        )
-    return found
-
-
-def _dot_products(of_U: Array, of_V: Array) -> Array:
-    if of_U.shape[1] != of_V.shape[1]:
-        raise Incorrect(
-            "The number of your features changes with the number of points. A point's features "
-            "must depend on that point alone."
-        )
-    return np.asarray(of_U @ of_V.T)
-
-
 def _two_maps(widths: tuple[int, int]) -> tuple[Array, ...]:
     """U1, U2, V1, V2: the features of five points and of four others, under two maps."""
     rng = np.random.default_rng(0)
     return tuple(rng.normal(size=(rows, width)) for rows in (5, 4) for width in widths)
+
+
+def _combined_kernel(transform: Function, widths: tuple[int, int], name: str) -> Array:
+    U1, U2, V1, V2 = _two_maps(widths)
+    U, V = np.c_[U1, U2], np.c_[V1, V2]
+    return marking.dot_products(lambda both: transform(*np.hsplit(both, widths[:1])), U, V, name)
 
 
 @exercise("composing-kernels/add")
@@ -43,9 +32,8 @@ def _add(transform_add: Function) -> None:
     # Equal widths come first, so that a plain sum runs and can be named.
     for widths in [(3, 3), (2, 3), (6, 2), (1, 4)]:
         U1, U2, V1, V2 = _two_maps(widths)
-        of_U = _features(transform_add(U1, U2), len(U1), "transform_add")
-        of_V = _features(transform_add(V1, V2), len(V1), "transform_add")
-        gram, K1, K2 = _dot_products(of_U, of_V), U1 @ V1.T, U2 @ V2.T
+        gram = _combined_kernel(transform_add, widths, "transform_add")
+        of_U, K1, K2 = numbers(transform_add(U1, U2), "your features"), U1 @ V1.T, U2 @ V2.T
         # However the shorter list was padded, adding keeps the total of each row.
         added = of_U.shape[1] == max(widths) and close(of_U.sum(1), U1.sum(1) + U2.sum(1))
         if added and not close(gram, K1 + K2):
@@ -70,8 +58,7 @@ def _multiply(transform_multiply: Function) -> None:
                 "arrays? It combines every row with every other row, but a point's features must "
                 "depend on that point alone."
             )
-        of_U = _features(answer, len(U1), "transform_multiply")
-        of_V = _features(transform_multiply(V1, V2), len(V1), "transform_multiply")
+        gram = _combined_kernel(transform_multiply, widths, "transform_multiply")
         K1, K2 = U1 @ V1.T, U2 @ V2.T
         mistakes = {"These features give the sum of the kernels, not their product.": K1 + K2}
         if widths[0] == widths[1]:
@@ -80,7 +67,6 @@ def _multiply(transform_multiply: Function) -> None:
                 "(a·a′)(b·b′), and count its terms."
             ] = (U1 * U2) @ (V1 * V2).T
         hint = f"For d₁ = {widths[0]} and d₂ = {widths[1]}, they should equal k₁ times k₂."
-        gram = _dot_products(of_U, of_V)
         expect(gram, K1 * K2, "the dot products of your features", mistakes, hint=hint)
 
 
@@ -99,13 +85,13 @@ def _routes(
 
     U, V = _plane()
     map_name, kernel_name = f"{name}_features", f"{name}_kernel"
-    mapped = [_features(feature_map(part), len(part), map_name) for part in (U, V)]
-    expect(_dot_products(*mapped), right, f"the dot products of {map_name}", made_in(map_name))
+    gram = marking.dot_products(feature_map, U, V, map_name)
+    expect(gram, right, f"the dot products of {map_name}", made_in(map_name))
     independent = (
         f"{kernel_name} calls a feature function. Compute it from the formula, so that it is an "
         "independent test of your features."
     )
-    with forbidding(*_FEATURE_FUNCTIONS, message=independent):
+    with marking.forbidding(*_FEATURE_FUNCTIONS, message=independent):
         values = kernel(U, V)
     transposed = {f"{kernel_name} is transposed. Rows belong to U and columns to V.": right.T}
     expect(values, right, f"{kernel_name}(U, V)", made_in(kernel_name) | transposed)
@@ -143,13 +129,10 @@ def _gaussian_features(gaussian_features: Function) -> None:
     u, v = rng.uniform(-2, 2, 5), rng.uniform(-2, 2, 4)
     weights = np.exp(-(u[:, None] ** 2 + v**2) / 2)
     for terms in (3, 7, 1, 15):
-        mapped = [
-            _features(gaussian_features(x, terms), len(x), "gaussian_features") for x in (u, v)
-        ]
-        if mapped[0].shape[1] != terms:
-            raise Incorrect(
-                f"Expected one column for each term, but terms={terms} gave {mapped[0].shape[1]}."
-            )
+        name = "gaussian_features"
+        gram = marking.dot_products(lambda x, n=terms: gaussian_features(x, n), u, v, name)
+        if (width := np.shape(gaussian_features(u, terms))[1]) != terms:
+            raise Incorrect(f"Expected one column for each term, but terms={terms} gave {width}.")
         factorials = np.array([math.factorial(j) for j in range(terms)], dtype=float)
         powers = np.outer(u, v)[:, :, None] ** np.arange(terms)
         series = powers @ (1 / factorials)
@@ -160,7 +143,6 @@ def _gaussian_features(gaussian_features: Function) -> None:
             "That is the series alone. The weights g(u) and g(v) are missing.": series,
         }
         hint = f"This was with terms={terms}. The series starts at j = 0, and σ is 1."
-        gram = _dot_products(*mapped)
         expect(gram, weights * series, "the dot products of your features", mistakes, hint=hint)
 
 
@@ -223,17 +205,20 @@ def _kernel_values(answer: object, rows: int, columns: int) -> Array:
     return found
 
 
-def _require_mercer(answer: object, where: str) -> None:
+def _require_mercer(answer: object, where: str) -> bool:
+    """Refuse a Gram matrix that is clearly invalid, and say whether it is doubtful."""
     K = numbers(answer, "my_kernel(U, V)")
     # Dividing by the largest value makes every tolerance below independent of the kernel's scale.
     size = abs(K).max() or 1.0
     K = K / size
-    tolerance = 1e-5 if np.asarray(answer).dtype == np.float32 else 1e-8
+    is_double = np.asarray(answer).dtype != np.float32
+    tolerance = 1e-8 if is_double else 1e-5
     if abs(K - K.T).max() > tolerance:
         raise Incorrect(f"{where}, your Gram matrix is not symmetric: k(u, v) must equal k(v, u).")
     eigenvalues = np.linalg.eigvalsh(K)
-    if eigenvalues[0] >= -tolerance * abs(eigenvalues).max():
-        return
+    allowed = -tolerance * abs(eigenvalues).max()
+    if eigenvalues[0] >= allowed:
+        return bool(is_double and eigenvalues[0] < 1e-4 * allowed)
     if abs(K.diagonal()).max() < 1e-5:
         raise Incorrect(
             f"{where}, your function behaves like a distance: it is about 0 between a point and "
@@ -248,18 +233,6 @@ def _require_mercer(answer: object, where: str) -> None:
         f"{where}, your Gram matrix has a negative eigenvalue, {eigenvalues[0] * size:.3g}. So "
         "your function breaks Mercer's condition. Which of your steps is not one of the rules?"
     )
-
-
-def _gram_if_defined(my_kernel: Function, points: Array) -> object:
-    """Far from the flowers, a valid kernel may overflow or use a function that is undefined."""
-    try:
-        answer = my_kernel(points, points)
-    except BaseException as stop:
-        # The runner reports a learner's exception as a BaseException that holds a verdict.
-        if not hasattr(stop, "verdict"):
-            raise
-        return None
-    return answer if np.isfinite(numbers(answer, "my_kernel(U, V)")).all() else None
 
 
 @exercise("composing-kernels/own-kernel")
@@ -280,22 +253,27 @@ def _own_kernel(my_kernel: Function) -> str | None:
                 "arguments? Entry (i, j) must depend on U[i] and V[j] alone."
             )
 
-    _require_mercer(answer, "On sepal measurements")
+    doubtful = _require_mercer(answer, "On sepal measurements")
     # A function such as tanh is flat over the flowers' range, and shows its fault only elsewhere.
     unit_square = np.random.default_rng(1).uniform(size=(160, 2))
     for side in (3, 1, 0.1, 80):
-        elsewhere = _gram_if_defined(my_kernel, side * unit_square)
-        if elsewhere is not None:
-            _require_mercer(elsewhere, f"On measurements between 0 and {side}")
+        # Far from the flowers, a valid kernel may overflow or use a function that is undefined.
+        elsewhere = marking.call_if_defined(my_kernel, side * unit_square, side * unit_square)
+        if elsewhere is not None and np.isfinite(numbers(elsewhere, "my_kernel(U, V)")).all():
+            doubtful |= _require_mercer(elsewhere, f"On measurements between 0 and {side}")
+    # A narrow Gaussian factor shrinks a negative eigenvalue towards the rounding errors of valid
+    # kernels, however close the points are. So a small one is a reason to warn, but not to refuse.
+    if doubtful:
+        return (
+            "One of your Gram matrices has a negative eigenvalue. It is within the tolerance, but "
+            "larger than most rounding errors. Check that each of your steps is one of the rules."
+        )
 
     # Remarks only, because the rules can lead to these: a Gaussian is a product over the columns.
     if np.ptp(K) <= 1e-12 * size:
         return "Your kernel is constant on sepal measurements, so an SVM can learn nothing from it."
-    squared_distances = ((points[:, None] - points) ** 2).sum(axis=2)
-    for name, given in [
-        ("linear", points @ points.T),
-        ("gaussian", np.exp(-squared_distances / 2)),
-    ]:
+    familiar = {"linear": points @ points.T, "gaussian": rbf_gram(points, points, 0.5)}
+    for name, given in familiar.items():
         if close(K, given):
             return f"Your kernel equals {name}(U, V). Try also to build one that is new."
     return None
