@@ -108,7 +108,7 @@ def test_candidates(ex):
         ex.rejects("highest accuracy", compare=written(pick=lambda *_, name=name, key: name))
     ex.rejects("is given", compare=lambda *data: (ex.models, ex.predictions, ex.best_name))
     ex.rejects("keys", compare=lambda *data: ({}, {}, "rbf"))
-    ex.rejects("3 things", compare=lambda *data: ex.models)
+    ex.rejects("three things", compare=lambda *data: ex.models)
 
 
 def test_report(ex):

@@ -42,8 +42,8 @@ def test_phi(ex):
     ex.rejects("both coordinates", phi=lambda X: X**2)
     ex.rejects("number of points", phi=lambda X: np.abs(X @ X.T))
     ex.rejects("dot products", phi=lambda X: np.abs(ex.phi(X)))
-    ex.rejects("a row for each row", phi=lambda X: ex.phi(ex.X_dev))
-    ex.rejects("a row for each row", phi=lambda X: ex.phi(X).T)
+    ex.rejects("one row for each point", phi=lambda X: ex.phi(ex.X_dev))
+    ex.rejects("one row for each point", phi=lambda X: ex.phi(X).T)
 
 
 def test_two_routes(ex):

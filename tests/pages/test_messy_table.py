@@ -174,6 +174,8 @@ def test_search(ex):
     by_default = copy.copy(ex.searches["RBF SVM"])
     by_default.scoring = None
     ex.rejects("accuracy", searches=ex.searches | {"RBF SVM": by_default})
+    by_default.scoring = "accuracy"
+    ex.rejects("ranks by accuracy", searches=ex.searches | {"RBF SVM": by_default})
     ex.rejects("budget", searches=changed(n_iter=2))
     ex.rejects("random_state", searches=changed(random_state=0))
     ex.rejects("start with prepare", searches=changed(estimator__prepare=ex.basic))

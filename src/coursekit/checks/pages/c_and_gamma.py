@@ -1,25 +1,23 @@
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
-from ..marking import Array, Function, Incorrect, close, exercise, expect, numbers
-
-if TYPE_CHECKING:
-    from ..protocols import Split
+from .. import marking
+from ..marking import Array, Function, Incorrect, among, close, exercise, expect, numbers, parts
+from ..mathematics import pairwise_distances, rbf_gram
+from ..protocols import Split, fold_scores, scaled, svm
 
 SWEEPS = {"C": np.logspace(-3, 5, 9), "gamma": np.logspace(-2, 3, 6)}
-GRID = {"C": [0.1, 1, 10, 100, 1000], "gamma": [0.01, 0.1, 1, 10, 100]}
+CS, GAMMAS = [0.1, 1, 10, 100, 1000], [0.01, 0.1, 1, 10, 100]
 # A few training points lie so near a boundary that the solver's tolerance decides their side.
 ONE_TRAINING_POINT = 0.004
 
 
 @cache
-def _moons() -> "Split":
+def _moons() -> Split:
     from sklearn.datasets import make_moons
     from sklearn.model_selection import train_test_split
-
-    from ..protocols import Split
 
     X, moon = make_moons(500, noise=0.25, random_state=42)
     y = 2 * moon - 1
@@ -35,16 +33,12 @@ def _moons() -> "Split":
 @cache
 def _errors(name: str, *, default_C: bool = False, scaler: bool = False) -> Array:
     """The sweep of `name`, in three rows: training, validation and test errors."""
-    from sklearn.svm import SVC
-
-    from ..protocols import scaled
-
     data = _moons()
     sets = list(zip(data[:3], data[3:], strict=True))
     errors = []
     for value in SWEEPS[name]:
-        svc = SVC(C=1 if default_C else 10).set_params(**{name: value})
-        model = (scaled(svc) if scaler else svc).fit(*sets[0])
+        hyperparameters = {"C": 1 if default_C else 10} | {name: value}
+        model = scaled(svm(**hyperparameters), scaler).fit(*sets[0])
         errors.append([1 - model.score(X, y) for X, y in sets])
     return np.transpose(errors)
 
@@ -121,22 +115,17 @@ def _sweep_c(C_train_errors: Any, C_val_errors: Any) -> None:
 
 @exercise("c-and-gamma/objective")
 def _objective(objective_terms: Function) -> None:
-    from sklearn.svm import SVC
-
     X, y = _moons().X_train[:60], _moons().y_train[:60]
-    _expect_terms(objective_terms, SVC(C=3, gamma=2.0).fit(X, y), X, y, 2.0)
+    _expect_terms(objective_terms, svm(C=3, gamma=2.0).fit(X, y), X, y, 2.0)
     # The models of the sweep hold the string "scale", so model.gamma cannot replace the argument.
-    _expect_terms(objective_terms, SVC(C=5).fit(X, y), X, y, 1 / (2 * X.var()))
+    _expect_terms(objective_terms, svm(C=5).fit(X, y), X, y, 1 / (2 * X.var()))
 
 
 def _expect_terms(objective_terms: Function, model: Any, X: Array, y: Array, gamma: float) -> None:
-    from sklearn.metrics.pairwise import rbf_kernel
-
-    found = numbers(objective_terms(model, X, y, gamma), "the two terms").ravel()
-    if len(found) != 2:
-        raise Incorrect("Return two numbers: the squared norm of w, then the total hinge loss.")
+    terms = numbers(objective_terms(model, X, y, gamma), "the two terms").ravel()
+    found = parts(terms, "the squared norm of w", "the total hinge loss", kind="numbers")
     alpha_y, points = model.dual_coef_[0], model.support_vectors_
-    K = rbf_kernel(points, gamma=gamma)
+    K, K_default = (rbf_gram(points, points, each) for each in (gamma, 1 / X.shape[1]))
     squared_norm, shortfall = alpha_y @ K @ alpha_y, 1 - y * model.decision_function(X)
     hinge = np.maximum(0, shortfall)
     norms = {
@@ -145,7 +134,7 @@ def _expect_terms(objective_terms: Function, model: Any, X: Array, y: Array, gam
         "That is the norm. Return its square.": np.sqrt(squared_norm),
         "dual_coef_ holds αᵢyᵢ already. Keep its signs.": abs(alpha_y) @ K @ abs(alpha_y),
         "That uses the linear kernel. Use the RBF kernel.": np.sum((alpha_y @ points) ** 2),
-        "Give the kernel the gamma that was passed in.": alpha_y @ rbf_kernel(points) @ alpha_y,
+        "Give the kernel the gamma that was passed in.": alpha_y @ K_default @ alpha_y,
     }
     expect(found[0], squared_norm, "the squared norm", norms, atol=1e-3)
     totals = {
@@ -174,7 +163,7 @@ def _sweep_gamma(gamma_train_errors: Any, gamma_val_errors: Any, chosen_gamma: A
 def _reach(within_reach: Function) -> None:
     rng = np.random.default_rng(0)
     queries, points = rng.normal(size=(7, 2)), rng.normal(size=(60, 2))
-    distances = np.linalg.norm(queries[:, None] - points, axis=2)
+    distances = pairwise_distances(queries, points)
     for gamma in (0.4, 5):
         near = distances <= gamma**-0.5
         mistakes = {
@@ -183,23 +172,16 @@ def _reach(within_reach: Function) -> None:
             "You compare a squared distance with a width that is not squared.": (
                 distances**2 <= gamma**-0.5
             ).sum(axis=1),
-            "You count the points that are further away than one kernel width.": (~near).sum(
-                axis=1
-            ),
+            "You count the points that are further away than one kernel width.": (~near).sum(1),
         }
         expect(within_reach(queries, points, gamma), near.sum(axis=1), "the counts", mistakes)
 
 
 @cache
 def _cv_errors() -> Array:
-    from sklearn.model_selection import GridSearchCV
-    from sklearn.svm import SVC
-
-    from ..protocols import FOLDS
-
-    search = GridSearchCV(SVC(), GRID, cv=FOLDS, refit=False)
-    search.fit(_moons().X_train, _moons().y_train)
-    return np.reshape(1 - search.cv_results_["mean_test_score"], (len(GRID["C"]), -1))
+    X, y = _moons().X_train, _moons().y_train
+    scores = [[fold_scores(svm(C=C, gamma=gamma), X, y) for gamma in GAMMAS] for C in CS]
+    return np.asarray(1 - np.mean(scores, axis=2))
 
 
 @exercise("c-and-gamma/together")
@@ -218,16 +200,15 @@ def _test(C_test_accuracy: Any, gamma_test_accuracy: Any) -> None:
     for name, answer in [("C", C_test_accuracy), ("gamma", gamma_test_accuracy)]:
         errors, what = _errors(name), f"{name}_test_accuracy"
         training, validation, test = errors[:, np.isclose(errors[1], errors[1].min())]
-        if any(close(numbers(answer, what), 1 - error) for error in test):
+        if among(numbers(answer, what), 1 - test):
             continue
-        for message, values in {
+        mistakes = {
             f"{what} matches the test error. Give the accuracy.": test,
             f"{what} should come from the test set, not the validation set, and from the model as "
             "it was fitted in its sweep: do not refit it.": 1 - validation,
             f"{what} matches the accuracy on the training set.": 1 - training,
-        }.items():
-            if any(close(answer, value, atol=1e-3) for value in values):
-                raise Incorrect(message)
+        }
+        marking.name_mistake(mistakes, partial(among, answer, atol=1e-3))
         raise Incorrect(
             f"{what} should be one number: the test accuracy of the model for chosen_{name}, as it "
             "was fitted in its sweep."

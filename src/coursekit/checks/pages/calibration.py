@@ -1,31 +1,29 @@
-from functools import cache
 from typing import Any
 
 import numpy as np
 
-from ..marking import Array, Function, Incorrect, close, exercise, expect, forbidding, numbers
+from .. import marking
+from ..marking import Array, Function, Incorrect, close, exercise, expect, numbers, parts
+from ..mathematics import expit
+from ..protocols import (
+    THRESHOLDS,
+    costs_at,
+    logistic,
+    require_fitted,
+    scaled,
+    stratified_folds,
+    tumours,
+)
 
-THRESHOLDS = np.linspace(0.1, 0.9, 17)
-
-
-@cache
-def _development() -> tuple[Array, Array]:
-    from sklearn.datasets import load_breast_cancer
-    from sklearn.model_selection import train_test_split
-
-    X, benign = load_breast_cancer(return_X_y=True)
-    y = 1 - benign
-    X_dev, _, y_dev, _ = train_test_split(X, y, test_size=0.2, stratify=y, random_state=42)
-    return X_dev, y_dev
+BY_HAND = "Compute it without sklearn.calibration, and so without calibration_curve."
 
 
 def _out_of_fold(model: Any) -> Array:
     from sklearn.model_selection import cross_val_predict
 
-    from ..protocols import FOLDS
-
-    X, y = _development()
-    return np.asarray(cross_val_predict(model, X, y, cv=FOLDS, method="predict_proba")[:, 1])
+    X, _, y, _ = tumours()
+    both = cross_val_predict(model, X, y, cv=stratified_folds(), method="predict_proba")
+    return np.asarray(both[:, 1])
 
 
 @exercise("calibration/reliability")
@@ -46,7 +44,7 @@ def _reliability(reliability: Function) -> None:
         bins = np.maximum(np.ceil(p * n_bins).astype(int) - 1, 0)
         used, counts = np.unique(bins, return_counts=True)
         means, fractions = (np.bincount(bins, values)[used] / counts for values in (p, y))
-        with forbidding("sklearn.calibration.*", message="Compute it without calibration_curve."):
+        with marking.forbidding("sklearn.calibration.*", message=BY_HAND):
             found = numbers(reliability(y, p, n_bins), "the three arrays")
         if found.ndim != 2 or len(found) != 3:
             raise Incorrect("Return three arrays: the means, the fractions and the counts.")
@@ -100,7 +98,7 @@ def _fit_sigmoid(scores: Array, targets: Array) -> Array:
     """The slope and intercept with the least log loss, by Newton's method."""
     Z, w = np.c_[scores, np.ones(len(scores))], np.zeros(2)
     for _ in range(20):
-        p = 1 / (1 + np.exp(-Z @ w))
+        p = expit(Z @ w)
         w -= np.linalg.solve((Z.T * p * (1 - p)) @ Z, Z.T @ (p - targets))
     return w
 
@@ -127,7 +125,7 @@ def _platt(platt: Function) -> None:
                 _fit_softened(scores, y, len(y), len(y))
             ),
         }
-        with forbidding("sklearn.calibration.*", message="Fit it without sklearn.calibration."):
+        with marking.forbidding("sklearn.calibration.*", message=BY_HAND):
             found = platt(scores, y)
         expect(found, right, "platt(scores, y_true)", mistakes, atol=5e-3)
 
@@ -136,17 +134,14 @@ def _wrapped(ensemble: bool = False, method: str = "sigmoid") -> Any:
     from sklearn.calibration import CalibratedClassifierCV
     from sklearn.linear_model import RidgeClassifier
 
-    from ..protocols import FOLDS, scaled
-
     model = scaled(RidgeClassifier())
-    return CalibratedClassifierCV(model, method=method, cv=FOLDS, ensemble=ensemble)
+    return CalibratedClassifierCV(model, method=method, cv=stratified_folds(), ensemble=ensemble)
 
 
 @exercise("calibration/calibrate")
 def _calibrate(calibrated: Any, p_calibrated: Any) -> None:
-    X, y = _development()
-    if not hasattr(calibrated, "calibrated_classifiers_"):
-        raise Incorrect("calibrated should be a fitted CalibratedClassifierCV.")
+    X, _, y, _ = tumours()
+    require_fitted(calibrated, "calibrated", "CalibratedClassifierCV", "calibrated_classifiers_")
 
     def fitted(**arguments: Any) -> Any:
         return _wrapped(**arguments).fit(X, y).predict_proba(X)[:, 1]
@@ -170,28 +165,21 @@ def _calibrate(calibrated: Any, p_calibrated: Any) -> None:
 
 @exercise("calibration/tune")
 def _tune(pooled_costs: Any, tuned: Any) -> None:
-    from sklearn.linear_model import LogisticRegression
-
-    from ..protocols import FOLDS, scaled
-
-    _, y = _development()
-    p = _out_of_fold(scaled(LogisticRegression(C=3.728, max_iter=2000)))
-    positive = p >= THRESHOLDS[:, None]
-    fn, fp = (~positive)[:, y == 1].sum(axis=1), positive[:, y == 0].sum(axis=1)
-    right = 5 * fn + fp
-    swapped = {"The costs are swapped. A false negative costs 5.": fn + 5 * fp}
+    _, _, y, _ = tumours()
+    p = _out_of_fold(logistic(C=3.728))
+    right = costs_at(THRESHOLDS, y, p)
+    swapped = {"The costs are swapped. A false negative costs 5.": costs_at(THRESHOLDS, y, p, 1, 5)}
     hint = "It should hold the cost of p_usual on the development set, at each threshold."
     expect(pooled_costs, right, "pooled_costs", swapped, hint=hint)
 
-    if not hasattr(tuned, "best_threshold_"):
-        raise Incorrect("tuned should be a fitted TunedThresholdClassifierCV.")
+    require_fitted(tuned, "tuned", "TunedThresholdClassifierCV", "best_threshold_")
     if not hasattr(tuned, "cv_results_"):
         raise Incorrect("Keep the results of the search, with store_cv_results=True.")
     if not close(tuned.cv_results_["thresholds"], THRESHOLDS):
         raise Incorrect("Give the search our 17 thresholds.")
     if isinstance(tuned.scoring, str):
         raise Incorrect(f"This search maximises {tuned.scoring}. Make a scorer from cost.")
-    per_fold = right / FOLDS.get_n_splits()
+    per_fold = right / stratified_folds().get_n_splits()
     highest = {"The search maximises its scorer, so it found the highest cost.": per_fold}
     hint = "It should tune usual by cost, with cv=folds, on the development set."
     expect(tuned.cv_results_["scores"], -per_fold, "the results of tuned", highest, hint=hint)
@@ -204,9 +192,8 @@ def _paired(paired: Function) -> None:
     for saving in map(np.array, ([5, -1, 9, 0, -1, 5, -2, 1, 4], [-4, 0, 1, -6, 0, -1, -2, -1])):
         new = rng.integers(6, 20, size=len(saving))
         old, root = new + saving, np.sqrt(len(saving))
-        found = numbers(paired(old, new), "the four numbers")
-        if found.shape != (4,):
-            raise Incorrect("Return four numbers: mean saving, standard error, wins and losses.")
+        wanted = "the mean saving", "its standard error", "the wins", "the losses"
+        found = parts(paired(old, new), *wanted, kind="numbers")
         backwards = {"The saving is positive only when new has the lower cost.": -saving.mean()}
         expect(found[0], saving.mean(), "the mean saving", backwards)
         errors = {

@@ -1,13 +1,14 @@
 """The learner may have loaded any digit files, so every check here must work on other data."""
 
-from collections.abc import Mapping
 from functools import cache
 from itertools import product
 from typing import Any
 
 import numpy as np
 
-from ..marking import Array, Function, Incorrect, call_unchanged, close, exercise, expect, numbers
+from .. import marking
+from ..marking import Array, Function, Incorrect, close, exercise, expect, numbers, parts
+from ..protocols import dense, scaled, svm
 
 NAMES = list(product(["linear", "rbf"], ["standardised", "divided"]))
 FIRST, SECOND = np.triu_indices(10, 1)
@@ -47,16 +48,6 @@ def _is_the_sample(X_test: Array) -> bool:
     return all(image.tobytes() in known for image in X_test.astype(np.uint8))
 
 
-def _dense(matrix: Any) -> Any:
-    return matrix.toarray() if hasattr(matrix, "toarray") else matrix
-
-
-def _parts(result: Any, *names: str) -> tuple[Any, ...]:
-    if not isinstance(result, tuple | list | np.ndarray) or len(result) != len(names):
-        raise Incorrect(f"Return {len(names)} things, in this order: {', '.join(names)}.")
-    return tuple(result)
-
-
 def _fitted_svc(model: Any, what: str) -> Any:
     from sklearn.pipeline import Pipeline
 
@@ -94,7 +85,6 @@ def _ink(standardised_ink: Function) -> None:
 
 def _mark_candidate(name: tuple[str, str], model: Any, predicted: Any) -> None:
     from sklearn.preprocessing import MinMaxScaler, StandardScaler
-    from sklearn.svm import SVC
 
     X, X_val, y, _ = _few_digits()
     kernel, scaling = name
@@ -104,7 +94,7 @@ def _mark_candidate(name: tuple[str, str], model: Any, predicted: Any) -> None:
     if hasattr(svc.support_vectors_, "toarray") and scaling == "standardised":
         raise Incorrect("Centring leaves few zeros, so keep the standardised matrix dense.")
     scale = StandardScaler().fit(X).transform if scaling == "standardised" else lambda X: X / 255
-    right, found = scale(X_val), _dense(model[:-1].transform(X_val))
+    right, found = scale(X_val), dense(model[:-1].transform(X_val))
     scalings = {
         "The scaler has seen the validation images. Fit it on the training set only.": (
             lambda: StandardScaler().fit(np.vstack([X, X_val])).transform(X_val)
@@ -121,7 +111,7 @@ def _mark_candidate(name: tuple[str, str], model: Any, predicted: Any) -> None:
     if svc.kernel != kernel or svc.C != 1 or (kernel == "rbf" and svc.gamma != "scale"):
         raise Incorrect(f"{name} needs kernel={kernel!r}, C=1 and the default gamma.")
     # Not every prediction, because the solver's tolerance can change one near a boundary.
-    if np.mean(svc.predict(right) == SVC(kernel=kernel).fit(scale(X), y).predict(right)) < 0.95:
+    if np.mean(svc.predict(right) == svm(kernel=kernel).fit(scale(X), y).predict(right)) < 0.95:
         raise Incorrect(f"Fit the SVC of {name} to the scaled X_train and to y_train.")
     mistakes = {
         SECOND_SCALER: lambda: svc.predict(StandardScaler().fit_transform(X_val)),
@@ -137,12 +127,11 @@ def _mark_candidate(name: tuple[str, str], model: Any, predicted: Any) -> None:
 def _candidates(compare: Function) -> None:
     X, X_val, y, y_val = _few_digits()
     result = compare(X, y, X_val, y_val)
-    models, predictions, best_name = _parts(result, "models", "predictions", "best_name")
-    for what, table in [("models", models), ("predictions", predictions)]:
-        if not isinstance(table, Mapping) or set(table) != set(NAMES):
-            raise Incorrect(f"{what} should be a dictionary with the keys {NAMES}.")
-    for name in NAMES:
-        _mark_candidate(name, models[name], predictions[name])
+    models, predictions, best_name = parts(result, "models", "predictions", "best_name")
+    fitted = marking.entries(models, NAMES, "models")
+    labelled = marking.entries(predictions, NAMES, "predictions")
+    for candidate in zip(NAMES, fitted, labelled, strict=True):
+        _mark_candidate(*candidate)
     hits = {name: np.sum(np.asarray(predictions[name]) == y_val) for name in NAMES}
     # With its own predictions as the labels, the worst candidate becomes the best.
     y_other = np.asarray(predictions[min(NAMES, key=hits.__getitem__)])
@@ -163,13 +152,13 @@ def _report(read_confusion: Function) -> None:
         confusion[true, predicted] = 12
         # This pair is the most common only if its two directions are added together.
         confusion[1, 7] = confusion[7, 1] = 10
-        precision, recall, pair = _parts(
-            read_confusion(confusion), "precision", "recall", "the most common error"
-        )
+        result = read_confusion(confusion)
+        precision, recall, pair = parts(result, "precision", "recall", "the most common error")
         down, along = (np.diag(confusion) / confusion.sum(axis=axis) for axis in (0, 1))
         swapped = "Rows are true digits. Which total counts the predictions of a digit?"
-        expect(precision, down, "precision", {swapped: along}, atol=6e-4)
-        expect(recall, along, "recall", {"That is the precision, not the recall.": down}, atol=6e-4)
+        expect(precision, down, "precision", {swapped: along}, decimals=3)
+        mistakes = {"That is the precision, not the recall.": down}
+        expect(recall, along, "recall", mistakes, decimals=3)
         mistakes = {
             "Give the true digit first, then the predicted one.": (predicted, true),
             "The diagonal holds correct predictions, not errors.": (
@@ -238,7 +227,7 @@ def _mark_final_model(final_model: Any, X_test: Array) -> str | None:
         raise Incorrect("final_model should be fitted to the training set, and nothing else.")
     # with_all_images tries a second C, but only on a larger training set.
     Cs = (1, 10) if rows > COMPARED_ROWS else (1,)
-    is_divided = close(_dense(final_model[:-1].transform(X_test)), X_test / 255, atol=1e-3)
+    is_divided = close(dense(final_model[:-1].transform(X_test)), X_test / 255, atol=1e-3)
     if (svc.kernel, svc.gamma) != ("rbf", "scale") or svc.C not in Cs or not is_divided:
         raise Incorrect("final_model is not the candidate with the best validation accuracy.")
     if rows != COMPARED_ROWS:
@@ -293,16 +282,13 @@ def _submit(X_test: Any, sample_submission: Any, final_model: Any, submission: A
 
 @exercise("digit-recognition/second-scaler")
 def _second_scaler(batch_accuracy: Function) -> None:
-    from sklearn.pipeline import Pipeline
     from sklearn.preprocessing import StandardScaler
-    from sklearn.svm import SVC
 
     X_train, X, y_train, y = _few_digits()
-    model = Pipeline([("standardscaler", StandardScaler()), ("svc", SVC(kernel="linear"))])
-    model.fit(X_train, y_train)
+    model = scaled(svm(kernel="linear")).fit(X_train, y_train)
     sizes = (60, 10, 3, 2, 1)
     message = "Your function changes the model. Make a new scaler for each batch."
-    found = call_unchanged(
+    found = marking.call_unchanged(
         lambda given: [batch_accuracy(given, X, y, size) for size in sizes], model, message=message
     )
     rescaled = [
@@ -321,14 +307,14 @@ def _second_scaler(batch_accuracy: Function) -> None:
         "Return the fraction of correct predictions, not their number.": right * len(y),
     }
     hint = "Standardise each batch of consecutive rows, and count over all the batches."
-    expect(found, right, f"the accuracies for sizes {sizes}", mistakes, atol=6e-4, hint=hint)
+    expect(found, right, f"the accuracies for sizes {sizes}", mistakes, decimals=3, hint=hint)
 
 
 @exercise("digit-recognition/sparse")
 def _sparse(storage: Function) -> None:
     X = _random_pixels()
     for Z in (X / 255, (X - X.mean(axis=0))[:20, :500]):
-        stored, n_bytes = _parts(storage(Z), "the stored values", "the bytes")
+        stored, n_bytes = parts(storage(Z), "the stored values", "the bytes")
         count = np.count_nonzero(Z)
         counts = {
             "A sparse matrix does not store the zeros.": Z.size,

@@ -4,16 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..marking import (
-    Array,
-    Function,
-    Incorrect,
-    call_unchanged,
-    close,
-    exercise,
-    expect,
-    numbers,
-)
+from .. import marking
+from ..marking import Array, Function, Incorrect, close, exercise, expect, numbers, parts
+from ..protocols import clouds
 
 
 class Problem(NamedTuple):
@@ -66,12 +59,6 @@ def _solved(C: float) -> tuple[Problem, Array, float]:
     return problem, *problem.solve()
 
 
-def _two_parts(result: Any, wanted: str) -> tuple[Any, Any]:
-    if not isinstance(result, tuple | list) or len(result) != 2:
-        raise Incorrect(f"Return two things, as {wanted}.")
-    return result[0], result[1]
-
-
 @exercise("dual-problem/multiplier")
 def _multiplier(multipliers: Any) -> None:
     limits = np.array([4, -1])
@@ -106,8 +93,8 @@ def _two_points(alpha_dear: Any, alpha_cheap: Any) -> None:
 
 @exercise("dual-problem/sort")
 def _sort(alpha: Any, counts: Any) -> None:
-    y = np.repeat([-1, 1], 30)
-    problem = Problem(np.random.default_rng(42).normal(size=(60, 2)) + y[:, None], y, 1)
+    X, y = clouds()
+    problem = Problem(X, y, 1)
     optimal, b = problem.solve()
     mistakes = {
         "dual_coef_ holds the products αᵢyᵢ. Remove the labels from them.": optimal * y,
@@ -134,7 +121,7 @@ def _sort(alpha: Any, counts: Any) -> None:
 @exercise("dual-problem/recover")
 def _recover(recover: Function) -> None:
     for (X, y, C), alpha, b in map(_solved, (0.5, 2)):
-        found_w, found_b = _two_parts(recover(X, y, alpha, C), "(w, b)")
+        found_w, found_b = parts(recover(X, y, alpha, C), "w", "b")
         w = (alpha * y) @ X
         expect(found_w, w, "w", {"In w, each point is also multiplied by its label.": alpha @ X})
         candidates, free = y - X @ w, (alpha > 0) & (alpha < C)
@@ -193,7 +180,7 @@ def _move(move_pair: Function) -> None:
         # NumPy's zero, as a squared distance would be: dividing by it gives infinity, no error.
         parabola = np.float64(slope), np.float64(curvature)
         move = partial(moved, (y, i, j, *parabola, C))
-        found = call_unchanged(move, alpha, message=in_place)
+        found = marking.call_unchanged(move, alpha, message=in_place)
         hint = (
             f"It was tried with αᵢ = {alpha[i]}, yᵢ = {y[i]}, αⱼ = {alpha[j]}, yⱼ = {y[j]}, "
             f"slope {slope}, curvature {curvature} and C = {C}."
@@ -264,7 +251,7 @@ def _smo(smo: Function) -> None:
 def _gram(smo_gram: Function) -> None:
     def ask(problem: Problem, **limits: float) -> tuple[Array, Any]:
         result = smo_gram(problem.X @ problem.X.T, problem.y, problem.C, **limits)
-        found, bias = _two_parts(result, "(alpha, b)")
+        found, bias = parts(result, "alpha", "b")
         alpha = numbers(found, "alpha")
         _expect_feasible(alpha, problem)
         return alpha, bias

@@ -1,6 +1,8 @@
 import numpy as np
 
-from ..marking import Array, Function, Incorrect, exercise, expect, forbidding, numbers
+from .. import marking
+from ..marking import Array, Function, Incorrect, exercise, expect, numbers, parts
+from ..mathematics import leading_eigenpairs
 
 
 def _gaussian(u: Array, v: Array) -> Array:
@@ -68,9 +70,8 @@ def _project(project: Function) -> None:
             "The centres of f need not include x, so dropping terms is not enough.": beta[:n],
         }
         hint = f"g must equal f at every point of x. {_USE_KERNEL}"
-        expect(
-            project(kernel, z, beta, x), np.linalg.solve(K, values), "alpha", mistakes, hint=hint
-        )
+        found = project(kernel, z, beta, x)
+        expect(found, np.linalg.solve(K, values), "alpha", mistakes, hint=hint)
 
 
 @exercise("function-spaces/smallest-norm")
@@ -79,7 +80,7 @@ def _smallest_norm(smallest_squared_norm: Function) -> None:
     message = "Use the slopes of the best function, without a linear system or np.linalg."
     for x in (np.array([0.3, 0.5, 1.2, 2.0]), np.array([0.9, 0.2, 3.0, 0.6, 1.4]), np.array([0.7])):
         y = rng.normal(size=len(x))
-        with forbidding("numpy.linalg.*", "scipy.linalg.*", message=message):
+        with marking.forbidding("numpy.linalg.*", "scipy.linalg.*", message=message):
             found = smallest_squared_norm(x, y)
         right = y @ np.linalg.solve(np.minimum.outer(x, x), y)
         order = np.argsort(x)
@@ -104,23 +105,18 @@ def _eigenfunctions(eigenfunctions: Function) -> None:
     rng = np.random.default_rng(0)
     for kernel, n, count in ((_gaussian, 12, 3), (_weighted, 20, 4)):
         x, new = rng.random(n), rng.random(7)
-        result = eigenfunctions(kernel, x, new, count)
-        if not isinstance(result, tuple | list) or len(result) != 2:
-            raise Incorrect("Return two things, as (mu, values).")
-        spectrum, vectors = np.linalg.eigh(kernel(x, x) / n)
-        mu, vectors = spectrum[::-1][:count], vectors[:, ::-1][:, :count]
+        found_mu, values = parts(eigenfunctions(kernel, x, new, count), "mu", "values")
+        spectrum = np.linalg.eigvalsh(kernel(x, x) / n)
+        mu, vectors = leading_eigenpairs(kernel(x, x) / n, count)
         mistakes = {
             "Those are eigenvalues of K. The integral becomes a mean, not a sum.": n * mu,
             "Those are the smallest eigenvalues. eigh puts the largest last.": spectrum[:count],
             "Put the largest eigenvalue first.": mu[::-1],
         }
-        expect(result[0], mu, "mu", mistakes, hint=_USE_KERNEL)
+        expect(found_mu, mu, "mu", mistakes, hint=_USE_KERNEL)
         right = kernel(new, x) @ vectors / (np.sqrt(n) * mu)
-        values = numbers(result[1], "values")
-        if values.shape == vectors.shape:
+        if numbers(values, "values").shape == vectors.shape:
             raise Incorrect("Return a row for each point in new, not for each point in x.")
-        if values.shape == right.shape:
-            values = values * np.where(np.sum(values * right, axis=0) < 0, -1, 1)
         mistakes = {
             "The mean of the squares over x should be 1, not their sum.": right / np.sqrt(n),
             "The mean over the points gives μ times e(u). One step remains.": right * mu,
@@ -131,7 +127,7 @@ def _eigenfunctions(eigenfunctions: Function) -> None:
             ),
         }
         hint = "Each eigenvector is a column, and must stay with its eigenvalue."
-        expect(values, right, "values", mistakes, hint=hint)
+        marking.expect_up_to_sign(values, right, "values", mistakes, hint)
 
 
 @exercise("function-spaces/effective-dimension")

@@ -2,30 +2,17 @@ from typing import Any
 
 import numpy as np
 
-from ..marking import (
-    Array,
-    Function,
-    Incorrect,
-    call_unchanged,
-    close,
-    exercise,
-    expect,
-    forbidding,
-    numbers,
-)
+from .. import marking
+from ..marking import Array, Function, Incorrect, among, exercise, expect, numbers, parts
+from ..mathematics import rbf_gram
 
 _ROOM_FOR_JITTER = 1e-3
-_UNCHANGED = "Your function changes an argument. Build a new array instead of using += or /=."
-
-
-def _squared_distances(U: Array, V: Array) -> Array:
-    return np.asarray(((U[:, None] - V) ** 2).sum(axis=2))
 
 
 def _gram(count: int) -> Array:
     """A Gram matrix whose diagonal is not constant, so that k(x, x) = 1 cannot be assumed."""
     points = np.random.default_rng(count).normal(size=(count, 2))
-    return np.asarray(2 * np.exp(-_squared_distances(points, points) / 2) + points @ points.T / 3)
+    return np.asarray(2 * rbf_gram(points, points, 0.5) + points @ points.T / 3)
 
 
 @exercise("gaussian-processes/draw")
@@ -40,7 +27,7 @@ def _draw(draw_functions: Function) -> None:
             "That uses the upper triangular factor, which gives the covariance LᵀL.": L.T @ normals,
             "Put each function in a column, not in a row.": (L @ normals).T,
         }
-        found = call_unchanged(draw_functions, K, normals, jitter, message=_UNCHANGED)
+        found = marking.call_unchanged(draw_functions, K, normals, jitter)
         hint = "Add the given jitter to the diagonal only, and use the given normals."
         expect(found, L @ normals, "the function values", mistakes, hint=hint)
 
@@ -70,10 +57,9 @@ def _posterior(posterior: Function) -> None:
         joint, y = _gram(n + queries), np.random.default_rng(n).normal(size=n) + 1
         K, cross, prior = joint[:n, :n], joint[:n, n:], np.diag(joint)[n:].copy()
         message = "Solve linear systems yourself, with no inverse matrix and no scikit-learn."
-        with forbidding("*linalg*.inv", "*linalg*.pinv", "sklearn.*", message=message):
-            result = call_unchanged(posterior, K, cross, prior, y, noise, message=_UNCHANGED)
-        if not isinstance(result, tuple | list) or len(result) != 2:
-            raise Incorrect("Return two arrays, as (mean, variance).")
+        with marking.forbidding("*linalg*.inv", "*linalg*.pinv", "sklearn.*", message=message):
+            result = marking.call_unchanged(posterior, K, cross, prior, y, noise)
+        mean, variance = parts(result, "the mean", "the variance", kind="arrays")
         weights, noiseless, squared = (
             np.linalg.solve(K + added * np.eye(n), cross) for added in (noise, 0, noise**2)
         )
@@ -82,7 +68,7 @@ def _posterior(posterior: Function) -> None:
             "noise_variance is already a variance. Do not square it.": y @ squared,
             "The prior mean is 0 here, so do not centre y.": y.mean() + (y - y.mean()) @ weights,
         }
-        expect(result[0], y @ weights, "the mean", mistakes, atol=_ROOM_FOR_JITTER)
+        expect(mean, y @ weights, "the mean", mistakes, atol=_ROOM_FOR_JITTER)
         explained = (weights * cross).sum(axis=0)
         mistakes = {
             "Return the variance, not the standard deviation.": np.sqrt(prior - explained),
@@ -90,7 +76,7 @@ def _posterior(posterior: Function) -> None:
             "The prior variance is not always 1. Use prior_variance.": 1 - explained,
             "That is the amount by which the variance decreases.": explained,
         }
-        expect(result[1], prior - explained, "the variance", mistakes, atol=_ROOM_FOR_JITTER)
+        expect(variance, prior - explained, "the variance", mistakes, atol=_ROOM_FOR_JITTER)
 
 
 @exercise("gaussian-processes/coverage")
@@ -125,8 +111,8 @@ def _evidence(evidence: Function) -> None:
     for n, unit, noise in [(6, 1.0, 0.3), (11, 1.0, 0.05), (220, 0.1, 0.01)]:
         K, y = unit**2 * _gram(n), unit * (np.random.default_rng(1).normal(size=n) + 1)
         message = "Compute the three terms yourself, without scikit-learn or scipy.stats."
-        with forbidding("sklearn.*", "scipy.stats.*", message=message):
-            found = call_unchanged(evidence, K, y, noise, message=_UNCHANGED)
+        with marking.forbidding("sklearn.*", "scipy.stats.*", message=message):
+            found = marking.call_unchanged(evidence, K, y, noise)
         if n == 220 and np.isinf(numbers(found, "the log marginal likelihood")).any():
             raise Incorrect(
                 "With 220 points, the determinant is rounded to 0. Add logarithms instead of "
@@ -175,16 +161,15 @@ def _restarts(best_fit: Function) -> None:
         if found.n_restarts_optimizer:
             raise Incorrect("n_restarts_optimizer adds random starts. Use only the given starts.")
         begun = np.sort(np.exp(found.kernel.theta))
-        if any(close(begun, np.sort(start)) for start in starts):
+        if among(begun, np.sort(starts)):
             raise Incorrect(
                 "WhiteKernel takes a variance, but each start gives a standard deviation."
             )
         mistakes = {"That is a lower maximum. Compare the results of all the starts.": min(values)}
         hint = "Use each of the given starts and no others, and leave the other arguments alone."
         what = "the model's log marginal likelihood"
-        expect(
-            found.log_marginal_likelihood_value_, max(values), what, mistakes, atol=0.01, hint=hint
-        )
+        reached = found.log_marginal_likelihood_value_
+        expect(reached, max(values), what, mistakes, atol=0.01, hint=hint)
 
 
 @exercise("gaussian-processes/ard")
@@ -194,7 +179,7 @@ def _ard(ard_kernel: Function) -> None:
         U, V = rng.normal(size=(5, features)), rng.normal(size=(4, features))
         scales = rng.uniform(0.5, 3, features)
         right, unsquared, multiplied = (
-            amplitude**2 * np.exp(-_squared_distances(U / s, V / s) / 2)
+            amplitude**2 * rbf_gram(U / s, V / s, 0.5)
             for s in (scales, np.sqrt(scales), 1 / scales)
         )
         mistakes = {
@@ -204,8 +189,8 @@ def _ard(ard_kernel: Function) -> None:
             "A long length scale must make a difference count less, not more.": multiplied,
             "The factor ½ in the exponent is missing.": right**2 / amplitude**2,
         }
-        with forbidding("sklearn.*", message="Write this kernel without scikit-learn."):
-            found = call_unchanged(ard_kernel, U, V, scales, amplitude, message=_UNCHANGED)
+        with marking.without_library():
+            found = marking.call_unchanged(ard_kernel, U, V, scales, amplitude)
         expect(found, right, "the kernel values", mistakes)
 
 
@@ -224,21 +209,21 @@ def _co2(co2_kernel: Function) -> None:
 
     periodic = np.exp(-2 * np.sin(np.pi * gap) ** 2 / 1.3**2)
     amplitudes = np.array([66, 2.4, 0.66, 0.18, 0.19])
-    parts = np.stack(
+    terms = np.stack(
         [rbf(67), rbf(90) * periodic, quadratic(1.2, 0.78), rbf(0.134), np.eye(len(times))], axis=-1
     )
-    right = parts @ amplitudes**2
-    noise = parts[..., -1]
+    right = terms @ amplitudes**2
+    noise = terms[..., -1]
     mistakes = {
-        "Each kernel is multiplied by the square of its amplitude.": parts @ amplitudes,
+        "Each kernel is multiplied by the square of its amplitude.": terms @ amplitudes,
         "WhiteKernel takes the variance of the noise.": right + (0.19 - 0.19**2) * noise,
         "The noise term is missing.": right - 0.19**2 * noise,
         "The seasonal term is a product of two kernels.": right + 2.4**2 * periodic * (1 - rbf(90)),
         "The two arguments of RationalQuadratic are exchanged.": right
-        + 0.66**2 * (quadratic(0.78, 1.2) - parts[..., 2]),
+        + 0.66**2 * (quadratic(0.78, 1.2) - terms[..., 2]),
     }
     # The trend is thousands of times larger than the rest, and would set the tolerance.
-    trend = 66**2 * parts[..., 0]
+    trend = 66**2 * terms[..., 0]
     found = numbers(co2_kernel(times), "the Gram matrix")
     expect(
         found - trend if found.shape == trend.shape else found,

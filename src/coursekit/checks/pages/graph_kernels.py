@@ -7,7 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..marking import Array, Function, Incorrect, call_unchanged, close, exercise, expect, numbers
+from .. import marking
+from ..marking import Array, Function, Incorrect, among, exercise, expect, numbers
+from ..mathematics import cosines
+from ..protocols import stratified_folds, svm
 
 Graph = dict[str, Any]
 
@@ -46,7 +49,7 @@ def _features(graph_features: Function) -> None:
     found, right = np.array(rows), np.array([_counts(graph) for graph in graphs])
 
     def matches(counts: Any) -> bool:
-        return any(close(found[:, order], counts) for order in permutations(range(4)))
+        return among(counts, (found[:, order] for order in permutations(range(4))))
 
     if matches(right):
         return
@@ -58,7 +61,7 @@ def _features(graph_features: Function) -> None:
     if any(matches(right * [1, 1, *factors]) for factors in [(2, 2), (2, 1), (1, 2)]):
         raise Incorrect("Some edges are counted twice. Count an edge once, not once for each end.")
     for column, part in enumerate(["C nodes", "O nodes", "C–C edges", "C–O edges"]):
-        if not any(close(counts, right[:, column]) for counts in found.T):
+        if not among(right[:, column], found.T):
             raise Incorrect(
                 f"No position in your result always holds the number of {part}. Keep one order, "
                 "and remember that a graph may have other elements and other kinds of edge."
@@ -77,7 +80,7 @@ def _gram(K_toys: Any, eigenvalues: Any) -> None:
     expect(K_toys, right, "K_toys", mistakes, hint="Keep the order chain, pair, triangle.")
     found = np.sort(numbers(np.real(eigenvalues), "eigenvalues").ravel())
     hint = "Give all three eigenvalues of K_toys, to at least two decimal places."
-    expect(found, np.linalg.eigvalsh(right), "eigenvalues", atol=6e-3, hint=hint)
+    expect(found, np.linalg.eigvalsh(right), "eigenvalues", decimals=2, hint=hint)
 
 
 @exercise("graph-kernels/normalise")
@@ -86,7 +89,7 @@ def _normalise(normalise: Function) -> None:
     for features in (rng.normal(size=(4, 3)), rng.integers(1, 6, size=(5, 4))):
         K: Array = features @ features.T
         squares = np.outer(K.diagonal(), K.diagonal())
-        right = K / np.sqrt(squares)
+        right = cosines(K)
         one_sided = (
             "Each entry involves two graphs, but you divide by a value for only one of them."
         )
@@ -97,9 +100,9 @@ def _normalise(normalise: Function) -> None:
             ),
         }
         changed = "normalise changes the matrix that it is given. Return a new one."
-        found = numbers(call_unchanged(normalise, K, message=changed), "normalise(K)")
+        found = numbers(marking.call_unchanged(normalise, K, message=changed), "normalise(K)")
         for divisor in (K.diagonal(), np.sqrt(K.diagonal())):
-            if close(found, K / divisor) or close(found, K / divisor[:, None]):
+            if among(found, [K / divisor, K / divisor[:, None]]):
                 raise Incorrect(one_sided)
         hint = "Each entry should be the cosine of an angle, so the diagonal should hold ones."
         expect(found, right, "normalise(K)", mistakes, hint=hint)
@@ -152,12 +155,11 @@ def _count_gram(labels: Iterable[Iterable[Hashable]]) -> Array:
 def _label_counts(count_gram: Function) -> None:
     for graphs in (_random_graphs(), _random_graphs(("C(C)", "C(C,O)", "O(C)", "c(c)", "C O"))):
         right = _count_gram(graph["nodes"] for graph in graphs)
-        lengths = np.sqrt(right.diagonal())
         mistakes = {
             "Count how often each label occurs, and not only whether it does.": _count_gram(
                 set(graph["nodes"]) for graph in graphs
             ),
-            "Return the Gram matrix without normalising it.": right / np.outer(lengths, lengths),
+            "Return the Gram matrix without normalising it.": cosines(right),
         }
         hint = "Any string can be a label, and a column must mean the same label in every graph."
         found = count_gram(graphs)
@@ -167,9 +169,7 @@ def _label_counts(count_gram: Function) -> None:
 
 
 def _correct(K: Array, y: Array, C: float, train: Array, test: Array) -> int:
-    from sklearn.svm import SVC
-
-    model = SVC(kernel="precomputed", C=C).fit(K[np.ix_(train, train)], y[train])
+    model = svm(kernel="precomputed", C=C).fit(K[np.ix_(train, train)], y[train])
     return int(np.sum(model.predict(K[np.ix_(test, train)]) == y[test]))
 
 
@@ -277,10 +277,8 @@ def _relabel(relabel: Function) -> None:
         {"nodes": ["C"] * 3, "edges": [(0, 1), (1, 2)]},
     ]
     for _ in range(2):
-        results = [
-            _read_graph(call_unchanged(relabel, graph, message=changed), "the result of relabel")
-            for graph in graphs
-        ]
+        answers = (marking.call_unchanged(relabel, graph, message=changed) for graph in graphs)
+        results = [_read_graph(answer, "the result of relabel") for answer in answers]
         for old, new in zip(graphs, results, strict=True):
             same_edges = set(map(frozenset, old["edges"])) == set(map(frozenset, new["edges"]))
             if not same_edges or len(old["nodes"]) != len(new["nodes"]):
@@ -345,15 +343,14 @@ def _wl_kernel(wl_grams: Function) -> None:
 
 @cache
 def _mutag_tables() -> tuple[Array, Array]:
-    from sklearn.model_selection import RepeatedStratifiedKFold, StratifiedKFold
+    from sklearn.model_selection import RepeatedStratifiedKFold
 
     from ...datasets import load_mutag
 
     molecules, y = load_mutag()
     outer = RepeatedStratifiedKFold(n_splits=5, n_repeats=3, random_state=42)
-    inner = StratifiedKFold(3, shuffle=True, random_state=42)
     grams = list(_iterations(molecules, 3).cumsum(axis=0))
-    return _tables(grams, [0.001, 0.01, 0.1, 1, 10], y, outer, inner)
+    return _tables(grams, [0.001, 0.01, 0.1, 1, 10], y, outer, stratified_folds(3))
 
 
 @exercise("graph-kernels/compare")
@@ -362,7 +359,7 @@ def _compare(depth_scores: Any, tuned_scores: Any) -> None:
     right = np.array(list(map(_of_winners, np.hsplit(inside, 4), np.hsplit(outside, 4))))
     hint = "Use the unnormalised matrices, with Cs, outer and inner as on the page."
     transposed = {"Give each depth a row, and each outer split a column.": right.T}
-    expect(depth_scores, right, "depth_scores", transposed, atol=6e-3, hint=hint)
+    expect(depth_scores, right, "depth_scores", transposed, decimals=2, hint=hint)
     mistakes = {
         "Each fold's depth was chosen by its test accuracy. The inner loop must choose.": (
             right.max(axis=0)
@@ -372,4 +369,4 @@ def _compare(depth_scores: Any, tuned_scores: Any) -> None:
         ),
     }
     tuned = _of_winners(inside, outside)
-    expect(tuned_scores, tuned, "tuned_scores", mistakes, atol=6e-3, hint=hint)
+    expect(tuned_scores, tuned, "tuned_scores", mistakes, decimals=2, hint=hint)

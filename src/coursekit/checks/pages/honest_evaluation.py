@@ -4,22 +4,21 @@ from typing import Any
 
 import numpy as np
 
-from ..marking import Array, Function, Incorrect, close, exercise, expect, forbidding, numbers
+from .. import marking
+from ..marking import Array, Function, Incorrect, among, exercise, expect, numbers, parts
+from ..mathematics import pairwise_distances, standardised
+from ..protocols import fold_scores, hold_out, require_fitted, scaled
 
 KS = np.array([1, 3, 5, 9, 15, 25, 45, 75])
-# Accepts values rounded to three decimals. One wine changes any of them by 0.006 or more.
-ROUNDING = 6e-4
 
 
 @cache
 def _wines() -> tuple[Array, ...]:
     """X_dev, X_test, y_dev, y_test."""
     from sklearn.datasets import load_wine
-    from sklearn.model_selection import train_test_split
 
     X, variety = load_wine(return_X_y=True)
-    y = (variety == 2).astype(int)
-    return tuple(train_test_split(X, y, test_size=0.2, stratify=y, random_state=42))
+    return hold_out(X, (variety == 2).astype(int), 0.2)
 
 
 def _best_ks(merit: Array) -> Array:
@@ -28,7 +27,7 @@ def _best_ks(merit: Array) -> Array:
 
 def _expect_simplest(answer: Any, merit: Array, what: str) -> None:
     *others, simplest = _best_ks(merit)
-    if any(close(numbers(answer, what), k) for k in others):
+    if among(numbers(answer, what), others):
         raise Incorrect("Several values of k are equally good. Which gives the simplest model?")
     # A small k and a position in ks look alike, so neither mistake can be named.
     hint = "Choose by the held-out results. Give the value of k, not its position in ks."
@@ -37,8 +36,7 @@ def _expect_simplest(answer: Any, merit: Array, what: str) -> None:
 
 def _labels_by_distance(X: Array, y: Array, queries: Array, norm: int = 2) -> Array:
     """For each query, the labels of all rows of X, nearest first."""
-    distances = np.linalg.norm(queries[:, None] - X, ord=norm, axis=2)
-    return np.asarray(y[distances.argsort(axis=1)])
+    return np.asarray(y[pairwise_distances(queries, X, norm).argsort(axis=1)])
 
 
 def _majority(labels: Array) -> Array:
@@ -76,13 +74,10 @@ def _knn(knn_predict: Function) -> None:
 @cache
 def _errors(width: int) -> Array:
     """Training errors and validation errors, on the first `width` features."""
-    from sklearn.model_selection import train_test_split
     from sklearn.neighbors import KNeighborsClassifier
 
     X, _, y, _ = _wines()
-    X_train, X_val, y_train, y_val = train_test_split(
-        X[:, :width], y, test_size=0.25, stratify=y, random_state=42
-    )
+    X_train, X_val, y_train, y_val = hold_out(X[:, :width], y, 0.25)
     models = [KNeighborsClassifier(k).fit(X_train, y_train) for k in KS]
     sets = [(X_train, y_train), (X_val, y_val)]
     return np.array([[1 - model.score(*data) for model in models] for data in sets])
@@ -99,7 +94,7 @@ def _choose_k(train_errors: Any, val_errors: Any, chosen_k: Any) -> None:
             "Use only the two features in X2_train and X2_val.": lambda row=row: _errors(13)[row],
         }
         hint = "Fit every model on the training set. Give fractions, in the order of ks."
-        expect(answer, errors[row], what, mistakes, atol=ROUNDING, hint=hint)
+        expect(answer, errors[row], what, mistakes, decimals=3, hint=hint)
     _expect_simplest(chosen_k, -errors[1], "chosen_k")
 
 
@@ -142,10 +137,10 @@ def _folds(fold_accuracies: Function) -> None:
             "Those are training accuracies. Measure on the held-out rows.": on_training,
         }
         own_loop = "Your function lets scikit-learn run the rounds. Loop over folds.split yourself."
-        with forbidding("sklearn.*.cross_validate", message=own_loop):
+        with marking.forbidding("sklearn.*.cross_validate", message=own_loop):
             found = fold_accuracies(X, y, k, folds)
         hint = "Use X, k and folds as they are passed in. The rows to fit on come first."
-        expect(found, right, "the accuracies", mistakes, atol=ROUNDING, hint=hint)
+        expect(found, right, "the accuracies", mistakes, decimals=3, hint=hint)
 
 
 @exercise("honest-evaluation/confusion")
@@ -153,43 +148,37 @@ def _confusion(summarise: Function) -> None:
     rng = np.random.default_rng(0)
     for counts in [(11, 2, 5, 7), (4, 6, 0, 3), (5, 2, 3, 0), (0, 0, 2, 5)]:
         y_true, y_pred = np.divmod(rng.permutation(np.repeat(np.arange(4), counts)), 2)
-        with forbidding("sklearn.*", message="Your function calls scikit-learn. Count with NumPy."):
+        with marking.without_library():
             answer = summarise(y_true, y_pred)
-        if not isinstance(answer, tuple | list) or len(answer) != 3:
-            raise Incorrect("Return three things: the matrix, the precision and the recall.")
+        found = parts(answer, "the matrix", "the precision", "the recall")
         right = np.reshape(counts, (2, 2))
         tn, fp, fn, tp = counts
         layouts = {
             "The rows should be the true classes, and the columns the predicted classes.": right.T,
             "Class 0 comes first, so the true negatives are at the top left.": right[::-1, ::-1],
         }
-        expect(answer[0], right, "the confusion matrix", layouts)
+        expect(found[0], right, "the confusion matrix", layouts)
         precision, recall = tp / (tp + fp), tp / (tp + fn)
         for_precision = {
             "That is the recall. Precision is a fraction of the positive predictions.": recall,
             "That is the precision of class 0. The positive class is 1.": tn / (tn + fn),
         }
-        expect(answer[1], precision, "the precision", for_precision, atol=ROUNDING)
+        expect(found[1], precision, "the precision", for_precision, decimals=3)
         for_recall = {
             "That is the precision. Recall is a fraction of the positive examples.": precision
         }
-        expect(answer[2], recall, "the recall", for_recall, atol=ROUNDING)
+        expect(found[2], recall, "the recall", for_recall, decimals=3)
 
 
 @cache
 def _cv_means(scaling: str) -> Array:
-    from sklearn.model_selection import cross_val_score
     from sklearn.neighbors import KNeighborsClassifier
-
-    from ..protocols import FOLDS, scaled
 
     X, _, y, _ = _wines()
     if scaling == "before":
-        X = (X - X.mean(axis=0)) / X.std(axis=0)
-    models = [KNeighborsClassifier(k) for k in KS]
-    if scaling == "inside":
-        models = [scaled(model) for model in models]
-    return np.array([cross_val_score(model, X, y, cv=FOLDS).mean() for model in models])
+        X = standardised(X)
+    models = [scaled(KNeighborsClassifier(k), scaling == "inside") for k in KS]
+    return np.array([fold_scores(model, X, y).mean() for model in models])
 
 
 @exercise("honest-evaluation/pipeline")
@@ -203,18 +192,15 @@ def _pipeline(cv_means: Any, final_k: Any) -> None:
         ),
     }
     hint = "Use a StandardScaler, all the features of X_dev, and cv=folds."
-    expect(cv_means, right, "cv_means", mistakes, atol=ROUNDING, hint=hint)
+    expect(cv_means, right, "cv_means", mistakes, decimals=3, hint=hint)
     _expect_simplest(final_k, right, "final_k")
 
 
 @exercise("honest-evaluation/leak")
 def _leak(honest_accuracy: Function) -> None:
     from sklearn.feature_selection import SelectKBest
-    from sklearn.model_selection import cross_val_score
     from sklearn.neighbors import KNeighborsClassifier
     from sklearn.pipeline import make_pipeline
-
-    from ..protocols import FOLDS
 
     # Two methods often share one accuracy by chance, so three data sets are judged together.
     # Unequal scales expose a scaler.
@@ -228,7 +214,7 @@ def _leak(honest_accuracy: Function) -> None:
         raise Incorrect("Return one number: the mean of the five accuracies.")
 
     def accuracies(model: Any, data: list[tuple[Array, Array]]) -> list[float]:
-        return [cross_val_score(model, X, y, cv=FOLDS).mean() for X, y in data]
+        return [fold_scores(model, X, y).mean() for X, y in data]
 
     select, knn = SelectKBest(k=50), KNeighborsClassifier(5)
     mistakes = {
@@ -242,7 +228,7 @@ def _leak(honest_accuracy: Function) -> None:
     right = accuracies(make_pipeline(select, knn), sets)
     hint = "Use the X and y passed in, 50 features, five neighbours, no scaler and cv=folds."
     means = [accuracy.item() for accuracy in found]
-    expect(means, right, "the accuracy", mistakes, atol=ROUNDING, hint=hint)
+    expect(means, right, "the accuracy", mistakes, decimals=3, hint=hint)
 
 
 def _expect_wilson(answer: Any, m: int, n: int, what: str) -> None:
@@ -258,7 +244,7 @@ def _expect_wilson(answer: Any, m: int, n: int, what: str) -> None:
         "That is the interval of the error. Count the correct predictions.": 1 - right[::-1],
     }
     hint = "Both ends must solve the quadratic equation, with z = 1.96."
-    expect(answer, right, what, mistakes, atol=ROUNDING, hint=hint)
+    expect(answer, right, what, mistakes, decimals=3, hint=hint)
 
 
 @exercise("honest-evaluation/wilson")
@@ -271,8 +257,6 @@ def _wilson(wilson: Function) -> None:
 def _test(final_model: Any, test_confusion: Any, test_interval: Any) -> None:
     from sklearn.metrics import confusion_matrix
     from sklearn.neighbors import KNeighborsClassifier
-
-    from ..protocols import scaled
 
     X_dev, X_test, y_dev, y_test = _wines()
     k = _best_ks(_cv_means("inside"))[-1]
@@ -287,8 +271,7 @@ def _test(final_model: Any, test_confusion: Any, test_interval: Any) -> None:
     hint = "Refit the whole pipeline, with its scaler and final_k neighbours, on X_dev."
     expect(test_confusion, right, "test_confusion", mistakes, hint=hint)
     # Many wrong models have that matrix too. Their fractions of the vote tell them apart.
-    if not hasattr(final_model, "classes_"):
-        raise Incorrect("final_model should be a fitted pipeline. Did you call its fit method?")
+    require_fitted(final_model, "final_model", "pipeline")
     found = final_model.predict_proba(X_test)
     hint = "It should be the whole pipeline, with final_k neighbours, fitted on exactly X_dev."
     expect(found, model.predict_proba(X_test), "final_model", hint=hint)

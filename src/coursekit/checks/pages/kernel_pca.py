@@ -1,21 +1,13 @@
 from contextlib import AbstractContextManager
 from functools import cache
-from itertools import product
+from itertools import permutations, product
 from typing import Any
 
 import numpy as np
 
-from ..marking import (
-    Array,
-    Function,
-    Incorrect,
-    call_unchanged,
-    close,
-    exercise,
-    expect,
-    forbidding,
-    numbers,
-)
+from .. import marking
+from ..marking import Array, Function, Incorrect, among, close, exercise, expect, numbers, parts
+from ..mathematics import leading_eigenpairs, rbf_gram, rbf_ridge, rms
 
 SIGMA = 0.5
 LINEAR_SIZES = (8, 16, 32, 48, 64, 128, 256)
@@ -24,7 +16,7 @@ GRID = list(product((0.0001, 0.001, 0.01), (32, 128, 512), (0.00001, 0.001, 0.01
 
 def _by_hand() -> AbstractContextManager[None]:
     message = "Compute this from the formulas, without sklearn.decomposition."
-    return forbidding("sklearn.decomposition.*", message=message)
+    return marking.forbidding("sklearn.decomposition.*", message=message)
 
 
 def _points() -> tuple[Array, Array]:
@@ -34,62 +26,38 @@ def _points() -> tuple[Array, Array]:
     return points[:9], points[9:]
 
 
-def _rbf(U: Array, V: Array, gamma: float) -> Array:
-    squared_distances = (U**2).sum(axis=1)[:, None] + (V**2).sum(axis=1) - 2 * U @ V.T
-    return np.asarray(np.exp(-gamma * squared_distances))
-
-
 def _gram_matrices() -> list[Array]:
     """Of two sizes. The linear one has negative entries, and no ones on its diagonal."""
     X, _ = _points()
-    return [_rbf(X, X, 0.1), (X[:7] - 1) @ (X[:7] - 1).T]
+    return [rbf_gram(X, X, 0.1), (X[:7] - 1) @ (X[:7] - 1).T]
 
 
 def _centred(K_new: Array, K: Array) -> Array:
     return np.asarray(K_new - K_new.mean(axis=1, keepdims=True) - K.mean(axis=0) + K.mean())
 
 
-def _leading(matrix: Array, m: int) -> tuple[Array, Array]:
-    values, vectors = np.linalg.eigh(matrix)
-    return values[::-1][:m], vectors[:, ::-1][:, :m]
-
-
-def _signed(Z: Array) -> Array:
-    """One choice of column signs, the same for every right answer."""
-    if Z.ndim != 2 or not Z.size:
-        return Z
-    return np.asarray(Z * np.sign(Z[abs(Z).argmax(axis=0), range(Z.shape[1])]))
-
-
-def _expect_up_to_sign(
-    answer: Any, right: Array, what: str, mistakes: dict[str, Array], hint: str = ""
-) -> None:
-    signed = {message: _signed(wrong) for message, wrong in mistakes.items()}
-    expect(_signed(numbers(answer, what)), _signed(right), what, signed, hint=hint)
-
-
 @exercise("kernel-pca/pca")
 def _pca(pca: Function) -> None:
     X, _ = _points()
     centred = X - X.mean(axis=0)
-    _, W = _leading(centred.T @ centred, 4)
+    W, W_uncentred = (leading_eigenpairs(points.T @ points, 4)[1] for points in (centred, X))
+    Z = centred @ W
     for m in (2, 3):
         mistakes = {
-            "Centre the points before you form the scatter matrix.": X @ _leading(X.T @ X, m)[1],
+            "Centre the points before you form the scatter matrix.": X @ W_uncentred[:, :m],
             "The directions are right. Project the centred points onto them.": X @ W[:, :m],
-            "These components have the smallest variance. How does eigh sort?": centred
-            @ W[:, ::-1][:, :m],
-            "Put the component of largest variance first.": centred @ W[:, :m][:, ::-1],
+            "These components have the smallest variance. How does eigh sort?": Z[:, ::-1][:, :m],
+            "Put the component of largest variance first.": Z[:, :m][:, ::-1],
             "Return the coordinates of the points, not the directions.": W[:, :m],
         }
         with _by_hand():
             found = pca(X, m)
         hint = "eigh puts the eigenvectors in columns, in order of increasing eigenvalue."
-        _expect_up_to_sign(found, centred @ W[:, :m], "pca(X, m)", mistakes, hint)
+        marking.expect_up_to_sign(found, Z[:, :m], "pca(X, m)", mistakes, hint)
 
 
 @exercise("kernel-pca/centre")
-def _centre(centre: Function) -> str | None:
+def _centre(centre: Function) -> str:
     changed = "centre changes the K that it is given. Build a new array instead."
     one_side = "means centres only one of the two vectors in each dot product."
     for K in _gram_matrices():
@@ -104,13 +72,8 @@ def _centre(centre: Function) -> str | None:
                 K - 2 * means + K.mean()
             ),
         }
-        expect(call_unchanged(centre, K, message=changed), right, "centre(K)", mistakes)
-    try:
-        with forbidding("sklearn.*", message="Now try it from the formula, without scikit-learn."):
-            centre(K)
-    except Incorrect as remark:
-        return str(remark)
-    return None
+        expect(marking.call_unchanged(centre, K, message=changed), right, "centre(K)", mistakes)
+    return marking.remark_on_library(lambda: centre(K), "the formula")
 
 
 @exercise("kernel-pca/coordinates")
@@ -118,33 +81,30 @@ def _coordinates(kernel_pca: Function) -> None:
     for K, m in zip(_gram_matrices(), (4, 3), strict=True):
         with _by_hand():
             result = kernel_pca(K, m)
-        if not isinstance(result, tuple | list) or len(result) != 2:
-            raise Incorrect("Return two arrays: mu, then Z.")
-        mu, A = _leading(_centred(K, K), m)
+        found_mu, found_Z = parts(result, "mu", "Z", kind="arrays")
+        mu, A = leading_eigenpairs(_centred(K, K), m)
+        smallest = np.linalg.eigvalsh(_centred(K, K))[:m]
         mistakes = {
-            "Centre the Gram matrix first.": _leading(K, m)[0],
+            "Centre the Gram matrix first.": leading_eigenpairs(K, m)[0],
             "Put the largest eigenvalue first.": mu[::-1],
-            "These eigenvalues are the smallest. How does eigh sort?": np.linalg.eigvalsh(
-                _centred(K, K)
-            )[:m],
+            "These eigenvalues are the smallest. How does eigh sort?": smallest,
             "Return the eigenvalues themselves, without dividing by n.": mu / len(K),
         }
-        expect(result[0], mu, "mu", mistakes)
+        expect(found_mu, mu, "mu", mistakes)
         mistakes = {
             "These are the unscaled eigenvectors. What length should each column have?": A,
             "The columns have the wrong lengths. Was w scaled to length 1?": A * mu,
-            "These are the coefficients in the formula for w, not the coordinates.": A
-            / np.sqrt(mu),
+            "These are the coefficients in the formula for w, not the coordinates.": A / mu**0.5,
             "The coordinates need the centred Gram matrix too.": K @ A / np.sqrt(mu),
         }
-        _expect_up_to_sign(result[1], A * np.sqrt(mu), "Z", mistakes)
+        marking.expect_up_to_sign(found_Z, A * np.sqrt(mu), "Z", mistakes)
 
 
 @exercise("kernel-pca/project")
 def _project(project: Function) -> None:
     X, X_new = _points()
-    K, K_new = _rbf(X, X, 0.1), _rbf(X_new, X, 0.1)
-    mu, A = _leading(_centred(K, K), 3)
+    K, K_new = rbf_gram(X, X, 0.1), rbf_gram(X_new, X, 0.1)
+    mu, A = leading_eigenpairs(_centred(K, K), 3)
     Z, centred = A * np.sqrt(mu), _centred(K_new, K)
     right = centred @ Z / mu
     mistakes = {
@@ -157,7 +117,7 @@ def _project(project: Function) -> None:
     }
     # Z fixes the signs here: a flipped column would not belong with the training coordinates.
     flipped = "The new coordinates must keep the signs of the Z that is passed in."
-    _expect_up_to_sign(project(K_new, K, mu, Z), right, "the new coordinates", mistakes)
+    marking.expect_up_to_sign(project(K_new, K, mu, Z), right, "the new coordinates", mistakes)
     for signs in (np.ones(3), np.array([-1, 1, -1])):
         if not close(project(K_new, K, mu, Z * signs), right * signs):
             raise Incorrect(flipped)
@@ -165,30 +125,25 @@ def _project(project: Function) -> None:
     expect(one_point, right[:1, :2], "the coordinates of one new point on two components")
 
 
-def _ridge(Z_new: Array, Z: Array, X: Array, gamma: float, alpha: float) -> Array:
-    coefficients = np.linalg.solve(_rbf(Z, Z, gamma) + alpha * np.eye(len(Z)), X)
-    return np.asarray(_rbf(Z_new, Z, gamma) @ coefficients)
-
-
 @exercise("kernel-pca/pre-image")
 def _pre_image(pre_image: Function) -> None:
     rng = np.random.default_rng(0)
     Z_new, Z, X = rng.normal(size=(4, 2)), rng.normal(size=(9, 2)), 2 * rng.normal(size=(9, 5))
     gamma, alpha = 0.3, 0.2
-    right = _ridge(Z_new, Z, X, gamma, alpha)
-    from_images = np.linalg.solve(_rbf(X, X, gamma) + alpha * np.eye(len(X)), X)
+    right = rbf_ridge(Z, X, Z_new, gamma, alpha)
+    from_images = np.linalg.solve(rbf_gram(X, X, gamma) + alpha * np.eye(len(X)), X)
     mistakes = {
-        "Add alpha to the diagonal as it is, without a factor n.": _ridge(
-            Z_new, Z, X, gamma, len(Z) * alpha
+        "Add alpha to the diagonal as it is, without a factor n.": (
+            rbf_ridge(Z, X, Z_new, gamma, len(Z) * alpha)
         ),
-        "The penalty alpha is missing.": _ridge(Z_new, Z, X, gamma, 0),
-        "Pass gamma to the kernel function.": _ridge(Z_new, Z, X, 1 / Z.shape[1], alpha),
+        "The penalty alpha is missing.": rbf_ridge(Z, X, Z_new, gamma, 0),
+        "Pass gamma to the kernel function.": rbf_ridge(Z, X, Z_new, 1 / Z.shape[1], alpha),
         "The regression's inputs are coordinates, so it needs the Gram matrix of Z.": (
-            _rbf(Z_new, Z, gamma) @ from_images
+            rbf_gram(Z_new, Z, gamma) @ from_images
         ),
         "Do not clip the predictions.": right.clip(0, 1),
         "This regression has no bias, so do not centre the images.": (
-            _ridge(Z_new, Z, X - X.mean(axis=0), gamma, alpha) + X.mean(axis=0)
+            rbf_ridge(Z, X - X.mean(axis=0), Z_new, gamma, alpha) + X.mean(axis=0)
         ),
     }
     expect(pre_image(Z_new, Z, X, gamma, alpha), right, "the pre-images", mistakes)
@@ -208,9 +163,8 @@ def _boost(boost: Function) -> None:
                 d * sigma**2
             ),
         }
-        expect(
-            boost(gamma, d, sigma), np.exp(gamma * d * sigma**2), "the correction factor", mistakes
-        )
+        right = np.exp(gamma * d * sigma**2)
+        expect(boost(gamma, d, sigma), right, "the correction factor", mistakes)
 
 
 @cache
@@ -226,14 +180,14 @@ def _digits() -> tuple[list[Array], list[Array]]:
 
 
 def _rmse(estimates: Array, part: int) -> float:
-    return float(np.sqrt(np.mean((estimates.clip(0, 1) - _digits()[0][part]) ** 2)))
+    return rms(estimates.clip(0, 1) - _digits()[0][part])
 
 
 @cache
 def _fitted(gamma: float) -> tuple[Array, Array, Array]:
     X = _digits()[0][0]
-    K = _rbf(X, X, gamma)
-    return K, *_leading(_centred(K, K), 512)
+    K = rbf_gram(X, X, gamma)
+    return K, *leading_eigenpairs(_centred(K, K), 512)
 
 
 @cache
@@ -241,7 +195,7 @@ def _projected(gamma: float, part: int) -> Array:
     """The plain coordinates of one set's noisy images, above the corrected ones."""
     (X, _, _), noisy = _digits()
     K, mu, A = _fitted(gamma)
-    K_new = _rbf(noisy[part], X, gamma)
+    K_new = rbf_gram(noisy[part], X, gamma)
     both = np.vstack([K_new, K_new * np.exp(gamma * X.shape[1] * SIGMA**2)])
     return np.asarray(_centred(both, K) @ A / np.sqrt(mu))
 
@@ -250,7 +204,7 @@ def _projected(gamma: float, part: int) -> Array:
 def _kernel_errors(gamma: float, m: int, alpha: float, part: int) -> tuple[float, float]:
     _, mu, A = _fitted(gamma)
     Z = A[:, :m] * np.sqrt(mu[:m])
-    images = _ridge(_projected(gamma, part)[:, :m], Z, _digits()[0][0], gamma, alpha)
+    images = rbf_ridge(Z, _digits()[0][0], _projected(gamma, part)[:, :m], gamma, alpha)
     plain, boosted = np.split(images, 2)
     return _rmse(plain, part), _rmse(boosted, part)
 
@@ -261,34 +215,25 @@ def _validation_errors() -> Array:
 
 def _tolerance(errors: Array) -> float:
     """Admits rounding to three decimals. Errors given with more digits must agree more closely."""
-    return 5.1e-4 if np.allclose(errors, errors.round(3), rtol=0, atol=1e-7) else 1.1e-4
+    return marking.room_for_rounding(errors, "the errors", at_most=5.1e-4, at_least=1.1e-4)
 
 
 @exercise("kernel-pca/search")
 def _search(plain_errors: Any, boosted_errors: Any) -> None:
     plain, boosted = _validation_errors()
-    for name, answer, right, other, mixed_up in [
-        (
-            "plain_errors",
-            plain_errors,
-            plain,
-            boosted,
-            "Do not apply the correction to plain_errors.",
-        ),
-        (
-            "boosted_errors",
-            boosted_errors,
-            boosted,
-            plain,
-            "Apply the correction to boosted_errors.",
-        ),
+    for name, answer, right, other, advice in [
+        ("plain_errors", plain_errors, plain, boosted, "Do not apply"),
+        ("boosted_errors", boosted_errors, boosted, plain, "Apply"),
     ]:
-        reordered = [(0, 2, 1), (1, 0, 2), (1, 2, 0), (2, 0, 1), (2, 1, 0)]
+        _, *reordered = map(right.transpose, permutations(range(3)))
         found = numbers(answer, name)
         atol = _tolerance(found)
-        if any(close(found, right.transpose(axes), atol) for axes in reordered):
+        if among(found, reordered, atol):
             raise Incorrect(f"Order the axes of {name} as γ, components, alpha.")
-        mistakes = {mixed_up: other, "Take the square root of the mean squared error.": right**2}
+        mistakes = {
+            f"{advice} the correction to {name}.": other,
+            "Take the square root of the mean squared error.": right**2,
+        }
         hint = (
             "Each entry compares the denoised noisy_val with X_val, using rmse. The correction "
             "factor multiplies the uncentred K_new. Functions that change their arguments in "
@@ -302,7 +247,7 @@ def _final_errors() -> tuple[list[float], ...]:
     """The four chosen methods' errors on the validation set, then on the test set."""
     (X, _, _), noisy = _digits()
     mean = X.mean(axis=0)
-    mu, W = _leading((X - mean).T @ (X - mean), len(X))
+    mu, W = leading_eigenpairs((X - mean).T @ (X - mean), len(X))
     variances = mu / (len(X) - 1)
 
     def linear(factors: Array, part: int) -> float:

@@ -1,19 +1,11 @@
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
-from ..marking import (
-    Array,
-    Function,
-    Incorrect,
-    call_unchanged,
-    close,
-    exercise,
-    expect,
-    forbidding,
-    numbers,
-)
+from .. import marking
+from ..marking import Array, Function, Incorrect, close, exercise, expect, numbers, parts
+from ..mathematics import rbf_gram, rbf_ridge, rms, standardised
 
 GAMMAS = [0.001, 0.01, 0.1]
 GRIDS: dict[str, dict[str, list[float]]] = {
@@ -38,30 +30,22 @@ def _problem(n: int, width: int) -> tuple[Array, Array, Array]:
     return rng.normal(size=(n, width)), rng.normal(5, 2, size=n), rng.normal(size=(4, width))
 
 
-def _rmse(y: Array, predicted: Array) -> float:
-    return float(np.sqrt(np.mean((y - predicted) ** 2)))
-
-
-def _rbf(U: Array, V: Array, gamma: float) -> Array:
-    return np.asarray(np.exp(-gamma * ((U[:, None] - V) ** 2).sum(axis=2)))
-
-
-def _ridge(X: Array, y: Array, queries: Array, gamma: float, alpha: float, b: float) -> Array:
-    coef = np.linalg.solve(_rbf(X, X, gamma) + alpha * np.eye(len(X)), y - b)
-    return np.asarray(_rbf(queries, X, gamma) @ coef + b)
+def _ridge(X: Array, y: Array, queries: Array, gamma: float, alpha: float) -> Array:
+    """With the mean target as the bias."""
+    return np.asarray(rbf_ridge(X, y - y.mean(), queries, gamma, alpha) + y.mean())
 
 
 def _bias_mistakes(
     X: Array, y: Array, queries: Array, gamma: float, alpha: float
 ) -> dict[str, Array]:
-    uncentred = _ridge(X, y, queries, gamma, alpha, 0)
+    uncentred = rbf_ridge(X, y, queries, gamma, alpha)
     return {
         "This model has no bias, so it tends to zero. Centre the targets.": uncentred,
         "You added the mean to the predictions, but did not subtract it from the targets.": (
             uncentred + y.mean()
         ),
         "These are predictions of the centred targets. Add the mean back.": (
-            _ridge(X, y - y.mean(), queries, gamma, alpha, 0)
+            rbf_ridge(X, y - y.mean(), queries, gamma, alpha)
         ),
     }
 
@@ -80,7 +64,7 @@ def _root_mean_squared_error(rmse: Function) -> None:
                 residuals.std()
             ),
         }
-        expect(rmse(y, predicted), _rmse(y, predicted), "rmse(y_true, predicted)", mistakes)
+        expect(rmse(y, predicted), rms(y - predicted), "rmse(y_true, predicted)", mistakes)
 
 
 @exercise("kernel-regression/kernel-ridge")
@@ -91,16 +75,16 @@ def _kernel_ridge(kernel_ridge: Function) -> None:
     )
     for n, width, gamma, lam in [(9, 1, 0.7, 0.05), (6, 3, 0.2, 0.3)]:
         X, y, queries = _problem(n, width)
-        with forbidding(ESTIMATORS, message=SOLVE_IT_YOURSELF):
+        with marking.forbidding(ESTIMATORS, message=SOLVE_IT_YOURSELF):
             found = kernel_ridge(X, y, queries, gamma, lam)
         mistakes = _bias_mistakes(X, y, queries, gamma, n * lam)
         mistakes["Our objective has the mean loss. Look again at the factor before I."] = _ridge(
-            X, y, queries, gamma, lam, y.mean()
+            X, y, queries, gamma, lam
         )
-        right = _ridge(X, y, queries, gamma, n * lam, y.mean())
+        right = _ridge(X, y, queries, gamma, n * lam)
         hint = "Compare your linear system and your predictions with the formulas in the lesson."
         expect(found, right, "the predictions", mistakes, hint=hint)
-    call_unchanged(lambda t: kernel_ridge(X, t, queries, gamma, lam), y, message=changed)
+    marking.call_unchanged(lambda t: kernel_ridge(X, t, queries, gamma, lam), y, message=changed)
 
 
 @exercise("kernel-regression/match")
@@ -115,21 +99,17 @@ def _match(ridge_alpha: Any, library_predictions: Any) -> None:
     }
     hint = "It is one number, the weight of the penalty."
     expect(ridge_alpha, n * lam, "ridge_alpha", weights, hint=hint)
-    expect(
-        library_predictions,
-        _ridge(X, y, queries, 0.5, n * lam, y.mean()),
-        "library_predictions",
-        _bias_mistakes(X, y, queries, 0.5, n * lam),
-        atol=0.006,
-        hint="They should equal the predictions of kernel_ridge for γ = 0.5 and λ = 0.004.",
-    )
+    model = X, y, queries, 0.5, n * lam
+    right, mistakes = _ridge(*model), _bias_mistakes(*model)
+    hint = "They should equal the predictions of kernel_ridge for γ = 0.5 and λ = 0.004."
+    expect(library_predictions, right, "library_predictions", mistakes, decimals=2, hint=hint)
 
 
 @exercise("kernel-regression/svr-objective")
 def _svr_objective(svr_objective: Function) -> None:
     for n, b, C, epsilon in [(9, 4.5, 3.0, 0.8), (6, 5.5, 0.4, 0.3)]:
         X, y, _ = _problem(n, 2)
-        K, coef = _rbf(X, X, 0.5), np.random.default_rng(1).normal(size=n)
+        K, coef = rbf_gram(X, X, 0.5), np.random.default_rng(1).normal(size=n)
         residuals = y - K @ coef - b
         penalty, loss = coef @ K @ coef / 2, C * np.maximum(0, abs(residuals) - epsilon).sum()
         mistakes = {
@@ -150,21 +130,19 @@ def _svr_objective(svr_objective: Function) -> None:
 
 
 @exercise("kernel-regression/gaussian-process")
-def _gaussian_process(gaussian_process: Function) -> str | None:
+def _gaussian_process(gaussian_process: Function) -> str:
     for n, width, gamma, noise in [(9, 1, 0.7, 0.3), (6, 3, 0.2, 0.05)]:
         X, y, queries = _problem(n, width)
-        k = _rbf(X, queries, gamma)
-        weights = np.linalg.solve(_rbf(X, X, gamma) + noise * np.eye(n), k)
+        k = rbf_gram(X, queries, gamma)
+        weights = np.linalg.solve(rbf_gram(X, X, gamma) + noise * np.eye(n), k)
         variance = 1 - (weights * k).sum(axis=0)
-        right = _ridge(X, y, queries, gamma, noise, y.mean())
+        right = _ridge(X, y, queries, gamma, noise)
         means = _bias_mistakes(X, y, queries, gamma, noise) | {
             "Return the mean first.": np.sqrt(variance),
-            "noise_variance is already σ², so do not square it.": _ridge(
-                X, y, queries, gamma, noise**2, y.mean()
+            "noise_variance is already σ², so do not square it.": (
+                _ridge(X, y, queries, gamma, noise**2)
             ),
-            "The noise variance is not multiplied by n.": (
-                _ridge(X, y, queries, gamma, n * noise, y.mean())
-            ),
+            "The noise variance is not multiplied by n.": _ridge(X, y, queries, gamma, n * noise),
         }
         spreads = {
             "That is the variance V. Take its square root.": variance,
@@ -173,16 +151,11 @@ def _gaussian_process(gaussian_process: Function) -> str | None:
             ),
         }
         found = gaussian_process(X, y, queries, gamma, noise)
-        if not isinstance(found, tuple | list | np.ndarray) or len(found) != 2:
-            raise Incorrect("Return two arrays: the mean and the standard deviation.")
-        expect(found[0], right, "the mean", means)
-        expect(found[1], np.sqrt(variance), "the standard deviation", spreads)
-    try:
-        with forbidding(ESTIMATORS, message="Now try it from the formulas, without scikit-learn."):
-            gaussian_process(X, y, queries, gamma, noise)
-    except Incorrect as remark:
-        return str(remark)
-    return None
+        mean, deviation = parts(found, "the mean", "the standard deviation", kind="arrays")
+        expect(mean, right, "the mean", means)
+        expect(deviation, np.sqrt(variance), "the standard deviation", spreads)
+    call = partial(gaussian_process, X, y, queries, gamma, noise)
+    return marking.remark_on_library(call, "the formulas", ESTIMATORS)
 
 
 @cache
@@ -197,9 +170,8 @@ def _patients() -> tuple[Array, ...]:
 
 def _predict(model: Any, X: Array, y: Array, queries: Array) -> Array:
     """As the page's `standardised`, whose wrappers would take longer than the fits."""
-    centre, spread = X.mean(axis=0), X.std(axis=0)
-    model.fit((X - centre) / spread, (y - y.mean()) / y.std())
-    return np.asarray(model.predict((queries - centre) / spread) * y.std() + y.mean())
+    model.fit(standardised(X), standardised(y))
+    return np.asarray(model.predict(standardised(queries, X)) * y.std() + y.mean())
 
 
 @cache
@@ -223,21 +195,18 @@ def _winner(name: str) -> tuple[float, Any]:
     scored = []
     for hyperparameters in ParameterGrid(GRIDS[name]):
         candidate = clone(models[name]).set_params(**hyperparameters)
-        errors = [_rmse(y[out], _predict(candidate, X[fit], y[fit], X[out])) for fit, out in folds]
+        errors = [rms(y[out] - _predict(candidate, X[fit], y[fit], X[out])) for fit, out in folds]
         scored.append((float(np.mean(errors)), candidate))
     return min(scored, key=lambda pair: pair[0])
 
 
 def _expect_rmse(
-    answer: Any, what: str, name: str, right: float, mistakes: dict[str, float], hint: str
+    answer: Any, entry: str, right: float, mistakes: dict[str, Any], hint: str
 ) -> None:
-    if not hasattr(answer, "keys") or name not in answer:
-        raise Incorrect(f"{what} should be a dictionary with the keys {', '.join(GRIDS)}.")
     sign = {"An RMSE is positive. The scorer changes its sign, so that larger is better.": -right}
-    entry = f'{what}["{name}"]'
     # Allows for rounding to two decimals, and for SVR's solver, which stops near the optimum.
     atol = 0.007
-    found = numbers(answer[name], entry)
+    found = numbers(answer, entry)
     if close(found, round(right, 1)) and not close(found, right, atol):
         raise Incorrect("Keep at least two decimals.")
     expect(found, right, entry, sign | mistakes, atol=atol, hint=hint)
@@ -250,31 +219,33 @@ def _compare(cv_rmse: Any) -> None:
         "Wrap the model in standardised, and search the table's grid on the development set, "
         "with cv=folds and RMSE as the score."
     )
-    for name in GRIDS:
+    answers = marking.entries(cv_rmse, GRIDS, "cv_rmse", others=True)
+    for name, answer in zip(GRIDS, answers, strict=True):
         right, model = _winner(name)
         mistakes = {
             "That is the training error. Use the error on the validation folds.": (
-                _rmse(y, _predict(model, X, y, X))
+                rms(y - _predict(model, X, y, X))
             ),
             "That is the test error. Use only the development set in this exercise.": (
-                _rmse(y_test, _predict(model, X, y, X_test))
+                rms(y_test - _predict(model, X, y, X_test))
             ),
         }
-        _expect_rmse(cv_rmse, "cv_rmse", name, right, mistakes, hint)
+        _expect_rmse(answer, f'cv_rmse["{name}"]', right, mistakes, hint)
 
 
 @exercise("kernel-regression/test")
 def _test(test_rmse: Any) -> None:
     X, X_test, y, y_test = _patients()
     hint = "Predict X_test with the searches that you fitted on the development set."
-    for name in GRIDS:
+    answers = marking.entries(test_rmse, GRIDS, "test_rmse", others=True)
+    for name, answer in zip(GRIDS, answers, strict=True):
         cross_validated, model = _winner(name)
-        right = _rmse(y_test, _predict(model, X, y, X_test))
+        right = rms(y_test - _predict(model, X, y, X_test))
         mistakes = {
             "That is the cross-validation error, not the error on the test set.": cross_validated,
-            "That is the error on the development set.": _rmse(y, _predict(model, X, y, X)),
+            "That is the error on the development set.": rms(y - _predict(model, X, y, X)),
             "This model was refitted on the test set, so its error is a training error.": (
-                _rmse(y_test, _predict(model, X_test, y_test, X_test))
+                rms(y_test - _predict(model, X_test, y_test, X_test))
             ),
         }
-        _expect_rmse(test_rmse, "test_rmse", name, right, mistakes, hint)
+        _expect_rmse(answer, f'test_rmse["{name}"]', right, mistakes, hint)

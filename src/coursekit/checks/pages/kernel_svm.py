@@ -3,7 +3,10 @@ from typing import Any
 
 import numpy as np
 
-from ..marking import Array, Function, Incorrect, close, exercise, expect, forbidding, numbers
+from .. import marking
+from ..marking import Array, Function, Incorrect, close, exercise, expect, numbers
+from ..mathematics import rbf_gram, standardised
+from ..protocols import hold_out, ranking_metric, require_fitted, scaled, stratified_folds, svm
 
 GRIDS: list[dict[str, list[Any]]] = [
     {"kernel": ["linear"], "C": [0.1, 1, 10]},
@@ -16,24 +19,14 @@ GRIDS: list[dict[str, list[Any]]] = [
 def _rings() -> tuple[Array, ...]:
     """X_dev, X_test, y_dev, y_test."""
     from sklearn.datasets import make_circles
-    from sklearn.model_selection import train_test_split
 
     X, inner = make_circles(400, factor=0.4, noise=0.18, random_state=42)
-    y = 2 * inner - 1
-    return tuple(train_test_split(X, y, test_size=0.25, stratify=y, random_state=42))
+    return hold_out(X, 2 * inner - 1, 0.25)
 
 
-def _svc(*, scale: bool = True, **parameters: Any) -> Any:
-    from sklearn.svm import SVC
-
-    from ..protocols import scaled
-
-    return scaled(SVC(**parameters)) if scale else SVC(**parameters)
-
-
-def _fitted(**parameters: Any) -> Any:
+def _fitted(*, scale: bool = True, **parameters: Any) -> Any:
     X, _, y, _ = _rings()
-    return _svc(**parameters).fit(X, y)
+    return scaled(svm(**parameters), scale).fit(X, y)
 
 
 def _standardises(model: Any) -> bool:
@@ -47,17 +40,14 @@ def _standardises(model: Any) -> bool:
 def _search() -> Any:
     from sklearn.model_selection import GridSearchCV
 
-    from ..protocols import FOLDS
-
     X, _, y, _ = _rings()
     grids = [{f"svc__{name}": values for name, values in grid.items()} for grid in GRIDS]
-    return GridSearchCV(_svc(), grids, scoring="roc_auc", cv=FOLDS).fit(X, y)
+    return GridSearchCV(scaled(svm()), grids, scoring="roc_auc", cv=stratified_folds()).fit(X, y)
 
 
 @exercise("kernel-svm/linear-reference")
 def _linear_reference(linear: Any) -> None:
-    if not hasattr(linear, "classes_"):
-        raise Incorrect("linear should be a fitted pipeline. Did you call its fit method?")
+    require_fitted(linear, "linear", "pipeline")
     if not _standardises(linear):
         raise Incorrect("Scale the features with a StandardScaler, inside the pipeline.")
     kernel = getattr(linear[-1], "kernel", None)
@@ -78,13 +68,6 @@ def _linear_reference(linear: Any) -> None:
 def _phi(phi: Function) -> None:
     rng = np.random.default_rng(0)
     U, V = rng.normal(size=(5, 2)), rng.normal(size=(4, 2))
-    mapped = [numbers(phi(points), "phi(X)") for points in (U, V)]
-    if mapped[0].ndim != 2 or len(mapped[0]) != len(U):
-        raise Incorrect(
-            f"Return a row for each row of X. For shape {U.shape} you gave {mapped[0].shape}."
-        )
-    if mapped[0].shape[1:] != mapped[1].shape[1:]:
-        raise Incorrect("The number of features must not depend on the number of points.")
     kernel, cross_term = (U @ V.T) ** 2, np.outer(U.prod(axis=1), V.prod(axis=1))
     mistakes = {
         "Expand (u·v)². How many times does u₁u₂v₁v₂ appear?": kernel - cross_term,
@@ -93,17 +76,18 @@ def _phi(phi: Function) -> None:
         ),
         "Expand (u·v)². One term contains both coordinates.": kernel - 2 * cross_term,
     }
-    expect(mapped[0] @ mapped[1].T, kernel, "the dot products of your features", mistakes)
+    found = marking.dot_products(phi, U, V, "phi")
+    expect(found, kernel, "the dot products of your features", mistakes)
 
 
 @exercise("kernel-svm/two-routes")
 def _two_routes(explicit_scores: Any, kernel_scores: Any) -> None:
     X, _, y, _ = _rings()
-    Z = (X - X.mean(axis=0)) / X.std(axis=0)
+    Z = standardised(X)
     features = np.c_[Z**2, np.sqrt(2) * Z.prod(axis=1)]
 
     def scores(inputs: Array, scale: bool = False, **parameters: Any) -> Any:
-        return _svc(scale=scale, tol=1e-8, **parameters).fit(inputs, y).decision_function(inputs)
+        return scaled(svm(tol=1e-8, **parameters), scale).fit(inputs, y).decision_function(inputs)
 
     right = scores(Z, kernel="poly", degree=2, gamma=1)
     rescaled = {
@@ -123,13 +107,13 @@ def _two_routes(explicit_scores: Any, kernel_scores: Any) -> None:
 
 @exercise("kernel-svm/gallery")
 def _gallery(support_counts: Any) -> None:
-    pairs = [{"C": C, "gamma": gamma} for C in (0.1, 100) for gamma in (0.1, 1, 20)]
-    by_class = np.array([_fitted(**pair)[-1].n_support_ for pair in pairs])
+    pairs = [(C, gamma) for C in (0.1, 100) for gamma in (0.1, 1, 20)]
+    by_class = np.array([_fitted(C=C, gamma=gamma)[-1].n_support_ for C, gamma in pairs])
     right = by_class.sum(axis=1)
     mistakes = {
         "Go through the three values of γ at C = 0.1 first.": right.reshape(2, 3).T.ravel(),
         "These models were fitted on unscaled features.": lambda: [
-            len(_fitted(scale=False, **pair).support_) for pair in pairs
+            len(_fitted(scale=False, C=C, gamma=gamma).support_) for C, gamma in pairs
         ],
         "Count the support vectors of both classes, not only the outer class.": by_class[:, 0],
         "Count the support vectors of both classes, not only the inner class.": by_class[:, 1],
@@ -156,10 +140,8 @@ def _candidates(grids: Any, defaults: dict[str, Any]) -> list[tuple[Any, ...]]:
 def _grid_search(search: Any) -> None:
     if not hasattr(search, "cv_results_") or not hasattr(search, "param_grid"):
         raise Incorrect("search should be a fitted GridSearchCV.")
-    found, wanted = (
-        _candidates(search.param_grid, search.estimator.get_params()),
-        _candidates(GRIDS, {}),
-    )
+    found = _candidates(search.param_grid, search.estimator.get_params())
+    wanted = _candidates(GRIDS, {})
     if len(found) > len(set(found)):
         raise Incorrect(
             "Some candidates are the same model. A kernel ignores the hyperparameters that it "
@@ -168,16 +150,10 @@ def _grid_search(search: Any) -> None:
     if set(found) != set(wanted):
         kernel = min(candidate[0] for candidate in set(found) ^ set(wanted))
         raise Incorrect(f"Your candidates for the {kernel} kernel differ from those in the table.")
-    if search.scoring is None or search.scoring == "accuracy":
-        raise Incorrect("This search ranks by accuracy. Ask for ROC-AUC with `scoring`.")
+    metric = ranking_metric(search, "This search", "ROC-AUC")
     if not _standardises(search.estimator):
         raise Incorrect(
             "Search over a pipeline with a StandardScaler, so that it is refitted in each fold."
-        )
-    metric = search.refit if search.multimetric_ else "score"
-    if f"mean_test_{metric}" not in search.cv_results_:
-        raise Incorrect(
-            "With several metrics, `refit` must name the one that ranks the candidates."
         )
     if f"mean_train_{metric}" not in search.cv_results_:
         raise Incorrect("Record the training AUC too: read about `return_train_score`.")
@@ -204,8 +180,8 @@ def _test(test_auc: Any, test_confusion: Any) -> None:
     }
     auc = roc_auc_score(y, scores)
     # Good models differ in AUC by as little as 0.0004, so only rounding may excuse a difference.
-    if not close(numbers(test_auc, "test_auc"), round(auc, 3)):
-        expect(test_auc, auc, "test_auc", mistakes, atol=6e-5, hint="Evaluate search on X_test.")
+    atol = marking.room_for_rounding(test_auc, "test_auc", at_most=5.1e-4, at_least=6e-5)
+    expect(test_auc, auc, "test_auc", mistakes, atol=atol, hint="Evaluate search on X_test.")
     right = confusion_matrix(y > 0, scores > 0)
     matrices = {
         "Rows are the true classes: y_test comes first.": right.T,
@@ -214,22 +190,18 @@ def _test(test_auc: Any, test_confusion: Any) -> None:
     expect(test_confusion, right, "test_confusion", matrices)
 
 
-def _rbf(U: Array, V: Array, gamma: float) -> Array:
-    return np.asarray(np.exp(-gamma * ((U[:, None] - V) ** 2).sum(axis=2)))
-
-
 @exercise("kernel-svm/gram")
 def _gram(rbf: Function) -> None:
     rng = np.random.default_rng(0)
     for rows, width, gamma in [(5, 2, 0.5), (5, 3, 0.2), (4, 6, 0.1)]:
         U, V = rng.normal(size=(rows, width)), rng.normal(size=(4, width))
-        right = _rbf(U, V, gamma)
+        right = rbf_gram(U, V, gamma)
         mistakes = {
             "The rows belong to U and the columns to V.": right.T,
             "The exponent needs the squared distance.": np.exp(-np.sqrt(-gamma * np.log(right))),
             "Your values grow with distance. Look at the sign of the exponent.": 1 / right,
-            "Your function always has γ = 0.5. Use the gamma given.": _rbf(U, V, 0.5),
-            "Your function uses only two features.": _rbf(U[:, :2], V[:, :2], gamma),
+            "Your function always has γ = 0.5. Use the gamma given.": rbf_gram(U, V, 0.5),
+            "Your function uses only two features.": rbf_gram(U[:, :2], V[:, :2], gamma),
         }
         expect(rbf(U, V, gamma), right, "rbf(U, V, gamma)", mistakes)
 
@@ -238,7 +210,7 @@ def _gram(rbf: Function) -> None:
 def _rebuild(rebuild_scores: Function) -> None:
     def rebuilt(model: Any, queries: Array) -> Array:
         message = "Compute the scores from the stored arrays, without calling decision_function."
-        with forbidding("sklearn.*decision_function", message=message):
+        with marking.forbidding("sklearn.*decision_function", message=message):
             return numbers(rebuild_scores(model, queries), "the scores").squeeze()
 
     model = _fitted(gamma=0.5)
@@ -247,7 +219,7 @@ def _rebuild(rebuild_scores: Function) -> None:
     queries = rng.normal(scale=0.7, size=(6, 2))
     right = model.decision_function(queries)
     weights, bias = svc.dual_coef_[0], svc.intercept_[0]
-    similarity = _rbf(scaler.transform(queries), svc.support_vectors_, 0.5)
+    similarity = rbf_gram(scaler.transform(queries), svc.support_vectors_, 0.5)
     mistakes = {
         "Those are the predicted labels. Return the scores.": np.sign(right),
         "Every score is wrong by the same amount. What is added after the sum?": right - bias,
@@ -261,7 +233,7 @@ def _rebuild(rebuild_scores: Function) -> None:
     expect(rebuilt(model, queries), right, "the scores", mistakes)
     for width, gamma in [(2, 2.0), (3, 0.3)]:
         X = rng.normal(loc=0.5, scale=2, size=(36, width))
-        other = _svc(C=3, gamma=gamma).fit(X[:30], np.where(X[:30].prod(axis=1) > 0, 1, -1))
+        other = scaled(svm(C=3, gamma=gamma)).fit(X[:30], np.where(X[:30].prod(axis=1) > 0, 1, -1))
         if not close(rebuilt(other, X[30:]), other.decision_function(X[30:])):
             raise Incorrect(
                 "That works for demo, but not for another model. The scaler, γ, the three arrays "
@@ -273,18 +245,14 @@ def _rebuild(rebuild_scores: Function) -> None:
 def _precomputed(K_queries: Any, precomputed_scores: Any) -> None:
     model, queries = _fitted(gamma=0.5), np.array([[0, 0], [0.7, 0.7], [-1.3, 0.1]])
     Z = model[0].transform(_rings()[0])
-    right = _rbf(model[0].transform(queries), Z, 0.5)
+    right = rbf_gram(model[0].transform(queries), Z, 0.5)
     found = numbers(K_queries, "K_queries")
-    if (
-        found.shape == right.shape
-        and not close(found, right)
-        and close(np.sort(found), np.sort(right))
-    ):
+    if found.ndim == 2 and not close(found, right) and close(np.sort(found), np.sort(right)):
         raise Incorrect("The columns must come in the order of the training rows.")
     mistakes = {
         "The model identifies its support vectors by index, so it needs a column for every "
         "training point.": right[:, model[-1].support_],
-        "The training points are scaled, but your queries are not.": _rbf(queries, Z, 0.5),
+        "The training points are scaled, but your queries are not.": rbf_gram(queries, Z, 0.5),
         "The rows belong to the queries.": right.T,
     }
     expect(found, right, "K_queries", mistakes)

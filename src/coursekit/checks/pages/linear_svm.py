@@ -4,11 +4,7 @@ from typing import Any
 import numpy as np
 
 from ..marking import Array, Function, Incorrect, close, exercise, expect, numbers
-
-
-def _clouds(negatives: int = 30, positives: int = 30) -> tuple[Array, Array]:
-    y = np.repeat([-1, 1], [negatives, positives])
-    return np.random.default_rng(42).normal(size=(len(y), 2)) + y[:, None], y
+from ..protocols import clouds, hold_out, require_fitted, svm
 
 
 def _probe(width: int) -> tuple[Array, Array, Array, float]:
@@ -21,15 +17,12 @@ def _probe(width: int) -> tuple[Array, Array, Array, float]:
 
 
 def _svc(X: Array, y: Array, class_weight: str | None = None) -> Any:
-    from sklearn.svm import SVC
-
-    return SVC(kernel="linear", tol=1e-8, class_weight=class_weight).fit(X, y)
+    return svm(kernel="linear", tol=1e-8, class_weight=class_weight).fit(X, y)
 
 
 def _line(model: Any, name: str = "the model") -> Array:
     """The weights of a fitted linear model, followed by its bias."""
-    if not hasattr(model, "classes_"):
-        raise Incorrect(f"{name} should be a fitted model. Did you call its fit method?")
+    require_fitted(model, name, "model")
     if not hasattr(model, "coef_"):
         raise Incorrect(f'{name} has no weights. Use kernel="linear", and no pipeline.')
     return np.append(model.coef_, model.intercept_)
@@ -96,8 +89,9 @@ def _objective(objective: Function) -> None:
             "The bias is not penalised.": penalty + b**2 / 2 + loss,
             "C multiplies the total slack, not the L2 penalty.": C * penalty + slack.sum(),
             "Slack cannot be negative.": penalty + C * shortfall.sum(),
-            "A correctly classified point inside the margin has slack too.": penalty
-            + C * slack[slack > 1].sum(),
+            "A correctly classified point inside the margin has slack too.": (
+                penalty + C * slack[slack > 1].sum()
+            ),
             "The corner of the hinge loss is at a functional margin of 1, not 0.": (
                 penalty + C * np.maximum(0, shortfall - 1).sum()
             ),
@@ -113,10 +107,10 @@ def _loss_slope(X: Array, y: Array, counted: Array) -> Array:
 @exercise("linear-svm/subgradient")
 def _subgradient(subgradient: Function) -> None:
     def ask(X: Array, y: Array, w: Array, b: float, lam: float) -> Array:
-        parts = subgradient(X, y, w, b, lam)
-        if not isinstance(parts, tuple | list) or [np.size(p) for p in parts] != [len(w), 1]:
+        pair = subgradient(X, y, w, b, lam)
+        if not isinstance(pair, tuple | list) or [np.size(p) for p in pair] != [len(w), 1]:
             raise Incorrect("Return a pair: an array shaped like w, then one number for b.")
-        return np.append(numbers(parts[0], "grad_w"), numbers(parts[1], "grad_b"))
+        return np.append(numbers(pair[0], "grad_w"), numbers(pair[1], "grad_b"))
 
     for width, lam in [(2, 0.3), (3, 0.07)]:
         X, y, w, b = _probe(width)
@@ -185,7 +179,7 @@ def _train(train: Function, lam: Any) -> None:
         }
         hint = "Does subgradient pass its check? Start at zero, and count t from 1."
         expect(train(X, y, weight, steps), right, "the result of train", mistakes, hint=hint)
-    n = len(_clouds()[1])
+    n = len(clouds()[1])
     weights = {
         "λ is not C or 1/C. It belongs to the form with the mean loss, so it depends on n.": 1,
         "λ belongs to the form with the mean loss, so it depends on n.": 1 / 2,
@@ -196,51 +190,39 @@ def _train(train: Function, lam: Any) -> None:
 
 @exercise("linear-svm/delete")
 def _delete(only_support: Any, without_worst: Any) -> None:
-    X, y = _clouds()
+    X, y = clouds()
     svc = _svc(X, y)
     worst = (y * svc.decision_function(X)).argmin()
-    expect(
-        _submitted_line(only_support, "only_support", "SVC", len(svc.support_)),
-        _line(svc),
-        "the w and b of only_support",
-        atol=0.01,
-        hint="Take the same rows of X and of y, and use no class weights.",
-    )
+    found = _submitted_line(only_support, "only_support", "SVC", len(svc.support_))
+    hint = "Take the same rows of X and of y, and use no class weights."
+    expect(found, _line(svc), "the w and b of only_support", atol=0.01, hint=hint)
     mistakes = {
         "without_worst is almost the same as svc. Check which point you deleted: does a large "
         "slack mean a large functional margin, or a small one?": _line(svc)
     }
-    expect(
-        _submitted_line(without_worst, "without_worst", "SVC", len(y) - 1),
-        _line(_svc(np.delete(X, worst, axis=0), np.delete(y, worst))),
-        "the w and b of without_worst",
-        mistakes,
-        atol=0.01,
-        hint="Compute every slack under svc, and delete the same row from X and from y.",
-    )
+    found = _submitted_line(without_worst, "without_worst", "SVC", len(y) - 1)
+    right = _line(_svc(np.delete(X, worst, axis=0), np.delete(y, worst)))
+    hint = "Compute every slack under svc, and delete the same row from X and from y."
+    expect(found, right, "the w and b of without_worst", mistakes, atol=0.01, hint=hint)
 
 
 @cache
 def _absorbed(shift: float) -> Array:
     from sklearn.svm import LinearSVC
 
-    X, y = _clouds()
+    X, y = clouds()
     model = LinearSVC(loss="hinge", fit_intercept=False, max_iter=10**6, tol=1e-6, random_state=42)
     return _line(model.fit(np.c_[X + shift, np.ones(len(y))], y))
 
 
 @exercise("linear-svm/ones")
 def _ones(free_bias: Any, absorbed_bias: Any) -> None:
-    X, y = _clouds()
+    X, y = clouds()
     unmoved = "{} was fitted on X. Keep the model fitted on X_far under this name."
-    expect(
-        _submitted_line(free_bias, "free_bias", "SVC", len(y)),
-        _line(_svc(X + 10, y)),
-        "the w and b of free_bias",
-        {unmoved.format("free_bias"): lambda: _line(_svc(X, y))},
-        atol=0.05,
-        hint="Fit a linear SVC with C=1 on X_far, with no extra column.",
-    )
+    found, right = _submitted_line(free_bias, "free_bias", "SVC", len(y)), _line(_svc(X + 10, y))
+    on_X = {unmoved.format("free_bias"): lambda: _line(_svc(X, y))}
+    hint = "Fit a linear SVC with C=1 on X_far, with no extra column."
+    expect(found, right, "the w and b of free_bias", on_X, atol=0.05, hint=hint)
     found = _submitted_line(absorbed_bias, "absorbed_bias", "LinearSVC", len(y))
     if absorbed_bias.coef_.size != 3:
         raise Incorrect("absorbed_bias needs three columns: those of X_far, then the ones.")
@@ -260,12 +242,8 @@ def _ones(free_bias: Any, absorbed_bias: Any) -> None:
 def _confusions(class_weight: str | None) -> tuple[Array, Array]:
     """On the validation set, and on the training set."""
     from sklearn.metrics import confusion_matrix
-    from sklearn.model_selection import train_test_split
 
-    X, y = _clouds(1900, 100)
-    X_train, X_val, y_train, y_val = train_test_split(
-        X, y, test_size=0.5, stratify=y, random_state=42
-    )
+    X_train, X_val, y_train, y_val = hold_out(*clouds(1900, 100), 0.5)
     model = _svc(X_train, y_train, class_weight=class_weight)
     return (
         confusion_matrix(y_val, model.predict(X_val)),

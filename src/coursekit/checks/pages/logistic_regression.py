@@ -1,88 +1,61 @@
 from collections.abc import Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ..marking import Array, Function, Incorrect, close, exercise, expect, numbers
-
-if TYPE_CHECKING:
-    from ..protocols import Split
+from .. import marking
+from ..marking import Array, Function, Incorrect, among, close, exercise, expect, numbers, parts
+from ..mathematics import expit, roc_auc, standardised
+from ..protocols import (
+    THRESHOLDS,
+    breast_cancer,
+    costs_at,
+    fold_scores,
+    logistic,
+    require_fitted,
+    stratified_folds,
+)
 
 C_VALUES = np.logspace(-3, 2, 8)
-THRESHOLDS = np.linspace(0.1, 0.9, 17)
 # Accepts an AUC rounded to four decimals, but not one more misranked pair in one fold.
 AUC_TOLERANCE = 6e-5
-
-
-def _data() -> "Split":
-    from ..protocols import breast_cancer
-
-    return breast_cancer()
-
-
-def _logistic(C: float, scale: bool = True) -> Any:
-    from sklearn.linear_model import LogisticRegression
-
-    from ..protocols import scaled
-
-    model = LogisticRegression(C=C, max_iter=2000)
-    return scaled(model) if scale else model
 
 
 @cache
 def _probabilities(C: float, scale: bool = True) -> tuple[Array, Array]:
     """Of malignancy, on the validation set and on the test set."""
-    data = _data()
-    model = _logistic(C, scale).fit(data.X_train, data.y_train)
+    data = breast_cancer()
+    model = logistic(C, scale).fit(data.X_train, data.y_train)
     return model.predict_proba(data.X_val)[:, 1], model.predict_proba(data.X_test)[:, 1]
 
 
 @cache
-def _fold_scores(scoring: str = "roc_auc", shuffle: bool = True, leak: bool = False) -> Array:
-    from sklearn.model_selection import cross_val_score
-
-    from ..protocols import FOLDS
-
-    X, y, cv = _data().X_train, _data().y_train, FOLDS if shuffle else 5
-    if leak:
-        X = (X - X.mean(axis=0)) / X.std(axis=0)
-    models = [_logistic(C, scale=not leak) for C in C_VALUES]
-    return np.array([cross_val_score(model, X, y, cv=cv, scoring=scoring) for model in models])
+def _cv_scores(scoring: str = "roc_auc", shuffle: bool = True, leak: bool = False) -> Array:
+    data, cv = breast_cancer(), stratified_folds() if shuffle else 5
+    X = standardised(data.X_train) if leak else data.X_train
+    models = [logistic(C, scale=not leak) for C in C_VALUES]
+    return np.array([fold_scores(each, X, data.y_train, cv=cv, scoring=scoring) for each in models])
 
 
 def _ranked_cs() -> Array:
-    return C_VALUES[np.argsort(-_fold_scores().mean(axis=1), kind="stable")]
+    return C_VALUES[np.argsort(-_cv_scores().mean(axis=1), kind="stable")]
 
 
 def _tuned() -> tuple[Array, Array]:
     return _probabilities(_ranked_cs()[0])
 
 
-def _costs(y: Array, p: Array, thresholds: Any = THRESHOLDS, fn: int = 5, fp: int = 1) -> Array:
-    return np.array([fn * np.sum(p[y == 1] < t) + fp * np.sum(p[y == 0] >= t) for t in thresholds])
-
-
 def _chosen_threshold(C: float) -> float:
-    return float(THRESHOLDS[_costs(_data().y_val, _probabilities(C)[0]).argmin()])
-
-
-def _expit(z: Array) -> Array:
-    return np.asarray(1 / (1 + np.exp(-z)))
-
-
-def _rounding(answer: Any, what: str, at_most: float) -> float:
-    """How far rounding to the digits that the answer shows can have moved it."""
-    found = numbers(answer, what)
-    shown = (d for d in range(6) if np.allclose(found, found.round(d), rtol=0, atol=1e-9))
-    return min(at_most, 0.5 / 10.0 ** next(shown, 6))
+    costs = costs_at(THRESHOLDS, breast_cancer().y_val, _probabilities(C)[0])
+    return float(THRESHOLDS[costs.argmin()])
 
 
 @exercise("logistic-regression/ranges")
 def _ranges(ranges: Any, malignant_share: Any) -> None:
     from sklearn.datasets import load_breast_cancer
 
-    data = _data()
+    data = breast_cancer()
     columns = dict(zip(load_breast_cancer().feature_names, data.X_train.T, strict=True))
     names = set(ranges.keys()) if hasattr(ranges, "keys") else set()
     if len(names) < 3 or not names <= set(columns):
@@ -90,14 +63,14 @@ def _ranges(ranges: Any, malignant_share: Any) -> None:
     for name, width in ranges.items():
         what, right = f"the range of {name}", np.ptp(columns[name])
         largest = {"That is the largest value. Subtract the smallest.": columns[name].max()}
-        atol = _rounding(width, what, right / 100)
+        atol = marking.room_for_rounding(width, what, right / 100)
         expect(width, right, what, largest, atol=atol, hint="Use the training set only.")
     prevalence = data.y_train.mean()
     mistakes = {
         "That is the fraction of benign tumours.": 1 - prevalence,
         "Give a fraction between 0 and 1, not a percentage.": 100 * prevalence,
     }
-    atol = _rounding(malignant_share, "malignant_share", 5e-3)
+    atol = marking.room_for_rounding(malignant_share, "malignant_share", 5e-3)
     hint = "Use the training set only."
     expect(malignant_share, prevalence, "malignant_share", mistakes, atol=atol, hint=hint)
 
@@ -106,11 +79,11 @@ def _ranges(ranges: Any, malignant_share: Any) -> None:
 def _sigmoid(sigmoid: Function) -> None:
     z = np.array([-30, -8, -4.5, -2, 0, 0.3, 2, 8, 30])
     mistakes = {
-        "Your curve falls as the score rises. Look at the sign in the exponent.": _expit(-z),
+        "Your curve falls as the score rises. Look at the sign in the exponent.": expit(-z),
         "Those are the odds. Solve for the probability.": np.exp(z),
     }
     hint = "The logit of each result should equal its score."
-    expect(sigmoid(z), _expit(z), "sigmoid(z)", mistakes, hint=hint)
+    expect(sigmoid(z), expit(z), "sigmoid(z)", mistakes, hint=hint)
 
 
 @exercise("logistic-regression/log-loss")
@@ -136,8 +109,7 @@ def _log_loss(binary_log_loss: Function) -> None:
 
 @exercise("logistic-regression/fit")
 def _fit(model: Any, p_val: Any) -> None:
-    if not hasattr(model, "classes_"):
-        raise Incorrect("model should be a fitted pipeline. Did you call its fit method?")
+    require_fitted(model, "model", "pipeline")
     p = _probabilities(1.0)[0]
     mistakes = {
         "These are the probabilities of class 0, benign. Take the other column.": 1 - p,
@@ -150,12 +122,7 @@ def _fit(model: Any, p_val: Any) -> None:
     hint = "Fit a StandardScaler and the classifier on the training set only, with C = 1."
     expect(p_val, p, "p_val", mistakes, atol=1e-3, hint=hint)
     hint = "It should be the whole pipeline that gave p_val, including the scaler."
-    expect(model.predict_proba(_data().X_val)[:, 1], p, "model", atol=1e-3, hint=hint)
-
-
-def _auc(y: Array, p: Array, tie: float = 0.5) -> float:
-    positives, negatives = p[y == 1][:, None], p[y == 0]
-    return float(np.mean(positives > negatives) + tie * np.mean(positives == negatives))
+    expect(model.predict_proba(breast_cancer().X_val)[:, 1], p, "model", atol=1e-3, hint=hint)
 
 
 def _report(y: Array, p: Array, predicted: Array) -> dict[str, float]:
@@ -166,23 +133,21 @@ def _report(y: Array, p: Array, predicted: Array) -> dict[str, float]:
         "recall": recall,
         "fpr": predicted[y == 0].mean(),
         "f1": 2 / (1 / precision + 1 / recall),
-        "auc": _auc(y, p),
+        "auc": roc_auc(y, p),
     }
 
 
 def _expect_report(found: Any, y: Array, p: Array, threshold: float, hint: str = "") -> None:
     right, atol = _report(y, p, p >= threshold), 6e-4
-    if not hasattr(found, "keys") or not set(right) <= set(found.keys()):
-        raise Incorrect(f"A report is a dictionary with the keys {', '.join(right)}.")
-    values = {key: numbers(found[key], key) for key in right}
-    wrong = {key for key in right if not close(values[key], right[key], atol)}
+    values = dict(zip(right, marking.entries(found, right, "A report", others=True), strict=True))
+    wrong = {key for key in right if not close(numbers(values[key], key), right[key], atol)}
     mistakes: Mapping[str, Mapping[str, float]] = {
         "auc": {
             "This AUC comes from predicted labels, which have lost the ranking. Use p.": (
-                _auc(y, p >= threshold)
+                roc_auc(y, p >= threshold)
             ),
-            "In the AUC, a tied pair counts as half, not as zero.": _auc(y, p, tie=0),
-            "In the AUC, a tied pair counts as half, not as one.": _auc(y, p, tie=1),
+            "In the AUC, a tied pair counts as half, not as zero.": roc_auc(y, p, tie=0),
+            "In the AUC, a tied pair counts as half, not as one.": roc_auc(y, p, tie=1),
         },
         "precision": {"Your precision is the recall. Look at its denominator.": right["recall"]},
         "fpr": {
@@ -203,7 +168,7 @@ def _metrics(report: Function) -> None:
     rng = np.random.default_rng(0)
     y = rng.integers(2, size=60)
     # Rounding gives tied pairs, and probabilities that equal a threshold.
-    p = _expit(rng.normal(2 * y - 1, 1.5)).round(1)
+    p = expit(rng.normal(2 * y - 1, 1.5)).round(1)
     for threshold in (0.5, 0.25, 0.7):
         hint = "Predict positive when p is at or above the threshold that is passed in."
         _expect_report(report(y, p, threshold), y, p, threshold, hint)
@@ -211,15 +176,15 @@ def _metrics(report: Function) -> None:
 
 @exercise("logistic-regression/choose-c")
 def _choose_c(mean_auc: Any, std_auc: Any, tuned: Any) -> None:
-    scores = _fold_scores()
+    scores = _cv_scores()
     mistakes = {
         "These are accuracies, the default metric. Ask for ROC-AUC with `scoring`.": lambda: (
-            _fold_scores("accuracy").mean(axis=1)
+            _cv_scores("accuracy").mean(axis=1)
         ),
         "The scaler was fitted on the held-out folds too. Cross-validate the whole pipeline.": (
-            lambda: _fold_scores(leak=True).mean(axis=1)
+            lambda: _cv_scores(leak=True).mean(axis=1)
         ),
-        "These come from other folds. Pass cv=folds.": lambda: _fold_scores(shuffle=False).mean(1),
+        "These come from other folds. Pass cv=folds.": lambda: _cv_scores(shuffle=False).mean(1),
     }
     hint = "Cross-validate on the training set only, with cv=folds, and do not round."
     expect(mean_auc, scores.mean(axis=1), "mean_auc", mistakes, atol=AUC_TOLERANCE, hint=hint)
@@ -229,61 +194,58 @@ def _choose_c(mean_auc: Any, std_auc: Any, tuned: Any) -> None:
     if not hasattr(tuned, "classes_"):
         raise Incorrect("tuned should be a pipeline that is fitted on the whole training set.")
     hint = "Take the C with the highest mean AUC, and refit its pipeline on the training set."
-    found = tuned.predict_proba(_data().X_val)[:, 1]
+    found = tuned.predict_proba(breast_cancer().X_val)[:, 1]
     expect(found, _tuned()[0], "the probabilities of tuned", atol=1e-3, hint=hint)
 
 
 @exercise("logistic-regression/roc")
 def _roc(auc_from_scores: Any, at_half: Any, at_point_eight: Any) -> None:
     # The model with C = 1 gives exactly these numbers too, so the prompt allows it.
-    y, p = _data().y_val, _tuned()[0]
-    hard = {"That AUC comes from predicted labels. Use the scores.": _auc(y, p >= 0.5)}
+    y, p = breast_cancer().y_val, _tuned()[0]
+    hard = {"That AUC comes from predicted labels. Use the scores.": roc_auc(y, p >= 0.5)}
     hint = "Use the scores of the fitted pipeline on the validation set."
-    atol = _rounding(auc_from_scores, "auc_from_scores", 6e-4)
-    expect(auc_from_scores, _auc(y, p), "auc_from_scores", hard, atol=atol, hint=hint)
+    atol = marking.room_for_rounding(auc_from_scores, "auc_from_scores", at_most=6e-4)
+    expect(auc_from_scores, roc_auc(y, p), "auc_from_scores", hard, atol=atol, hint=hint)
+    hint = "Give report the validation labels, the probabilities (not scores) and this threshold."
     for found, threshold in [(at_half, 0.5), (at_point_eight, 0.8)]:
-        hint = (
-            "Give report the validation labels, the probabilities (not scores) and this threshold."
-        )
         _expect_report(found, y, p, threshold, hint)
 
 
 @exercise("logistic-regression/threshold")
 def _threshold(costs: Any, chosen: Any) -> None:
-    data, (p_val, p_test) = _data(), _tuned()
-    right = _costs(data.y_val, p_val)
+    data, (p_val, p_test) = breast_cancer(), _tuned()
+    right = costs_at(THRESHOLDS, data.y_val, p_val)
     mistakes = {
         "The two costs are swapped. Which kind of error is an undetected cancer?": (
-            _costs(data.y_val, p_val, fn=1, fp=5)
+            costs_at(THRESHOLDS, data.y_val, p_val, fn=1, fp=5)
         ),
         "These costs come from the test set, which must not influence any choice.": (
-            _costs(data.y_test, p_test)
+            costs_at(THRESHOLDS, data.y_test, p_test)
         ),
         "These are the costs of the model with C = 1. Use tuned.": (
-            _costs(data.y_val, _probabilities(1.0)[0])
+            costs_at(THRESHOLDS, data.y_val, _probabilities(1.0)[0])
         ),
     }
     hint = "Compute 5 FN + FP for the probabilities of tuned on the validation set."
     expect(costs, right, "costs", mistakes, hint=hint)
     first, *others = THRESHOLDS[right == right.min()]
-    if any(close(numbers(chosen, "chosen"), threshold) for threshold in others):
+    if among(numbers(chosen, "chosen"), others):
         raise Incorrect("Several thresholds have the lowest cost. Take the first of them.")
     index = {"That is an index in the list. Give the threshold itself.": right.argmin()}
-    expect(
-        chosen, first, "chosen", index, hint="Take the threshold with the lowest value in costs."
-    )
+    hint = "Take the threshold with the lowest value in costs."
+    expect(chosen, first, "chosen", index, hint=hint)
 
 
 @exercise("logistic-regression/test")
 def _test(test_costs: Any) -> None:
-    data, (p_val, p_test) = _data(), _tuned()
+    data, (p_val, p_test) = breast_cancer(), _tuned()
     both = [0.5, _chosen_threshold(_ranked_cs()[0])]
-    right = _costs(data.y_test, p_test, both)
+    right = costs_at(both, data.y_test, p_test)
     mistakes = {
-        "These are the validation costs.": _costs(data.y_val, p_val, both),
+        "These are the validation costs.": costs_at(both, data.y_val, p_val),
         "Give the cost at 0.5 first.": right[::-1],
         "A false negative costs 5, and a false positive costs 1.": (
-            _costs(data.y_test, p_test, both, fn=1, fp=5)
+            costs_at(both, data.y_test, p_test, fn=1, fp=5)
         ),
     }
     hint = "Use tuned without refitting it, at 0.5 and at chosen."
@@ -308,26 +270,24 @@ def _post_mortem(rival_thresholds: Any) -> None:
 def _gradient(descent_step: Function) -> None:
     rng = np.random.default_rng(0)
     X, y, w, b = rng.normal(size=(7, 3)), np.array([1, 0, 1, 1, 0, 1, 1]), rng.normal(size=3), -0.4
-    rate, error = 0.3, _expit(X @ w + b) - y
+    rate, error = 0.3, expit(X @ w + b) - y
     dw, db = rate * X.T @ error / len(y), rate * error.mean()
-    result = descent_step(X, y, w, b, rate)
-    if not isinstance(result, tuple | list) or len(result) != 2:
-        raise Incorrect("Return two things: the new weights and the new bias.")
+    new_w, new_b = parts(descent_step(X, y, w, b, rate), "the new weights", "the new bias")
     uphill = "This step increases the loss. The gradient points in the direction of increase."
     summed = "This is the gradient of the summed loss. Use the mean loss."
     for_w = {
         uphill: w + dw,
         summed: w - len(y) * dw,
-        "Your scores leave out the bias.": w - rate * X.T @ (_expit(X @ w) - y) / len(y),
+        "Your scores leave out the bias.": w - rate * X.T @ (expit(X @ w) - y) / len(y),
     }
     hint = "Use the mean log loss with no penalty, and the rate that is passed in."
-    expect(result[0], w - dw, "the new w", for_w, hint=hint)
+    expect(new_w, w - dw, "the new w", for_w, hint=hint)
     for_b = {
         uphill: b + db,
         summed: b - len(y) * db,
         "The bias did not change. The loss has a derivative with respect to b too.": b,
         "The step for b uses the new weights. Compute the whole gradient before the step.": (
-            b - rate * np.mean(_expit(X @ (w - dw) + b) - y)
+            b - rate * np.mean(expit(X @ (w - dw) + b) - y)
         ),
     }
-    expect(result[1], b - db, "the new b", for_b, hint=hint)
+    expect(new_b, b - db, "the new b", for_b, hint=hint)

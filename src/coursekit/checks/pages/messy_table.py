@@ -3,17 +3,10 @@ from typing import Any
 
 import numpy as np
 
-from ..marking import (
-    Array,
-    Function,
-    Incorrect,
-    call_unchanged,
-    close,
-    exercise,
-    expect,
-    forbidding,
-    numbers,
-)
+from .. import marking
+from ..marking import Array, Function, Incorrect, close, exercise, expect, numbers
+from ..mathematics import roc_auc
+from ..protocols import dense, hold_out, ranking_metric, require_fitted, stratified_folds, svm
 
 LIBRARIES = ("sklearn.*", "pandas.*")
 NUMPY_ONLY = "Write this with NumPy, without scikit-learn or pandas."
@@ -24,7 +17,7 @@ def _one_hot(one_hot: Function) -> None:
     categories = np.array(["red", "blue", "green", "dark red"])
     for words in (["green", "red", "dark red", "red", "red"], ["blue", "pink", "blue"], ["red"]):
         values = np.array(words)
-        with forbidding(*LIBRARIES, message=NUMPY_ONLY):
+        with marking.forbidding(*LIBRARIES, message=NUMPY_ONLY):
             answer = one_hot(values, categories)
         right = values[:, None] == categories
         mistakes = {
@@ -54,8 +47,8 @@ def _impute(impute: Function) -> None:
         ([1, nan, 2], [3, 4, 9]),
     ]:
         train, new = np.array(known, dtype=float), np.array(given, dtype=float)
-        with forbidding(*LIBRARIES, message=NUMPY_ONLY):
-            answer = call_unchanged(impute, train, new, message="Do not change the arguments.")
+        with marking.forbidding(*LIBRARIES, message=NUMPY_ONLY):
+            answer = marking.call_unchanged(impute, train, new)
         right = _filled(new, np.nanmedian(train))
         mistakes = {
             "That fills in the mean. Use the median.": _filled(new, np.nanmean(train)),
@@ -81,7 +74,7 @@ def _distances(unseen: Any, sentinel: Any, rare: Any) -> None:
     mistakes: dict[str, Any] = {
         "That is for two known jobs. How is an unseen job encoded?": sum((known - other) ** 2)
     }
-    expect(unseen, known @ known, "unseen", mistakes, atol=0.006)
+    expect(unseen, known @ known, "unseen", mistakes, decimals=2)
 
     gap = (21 - 2) / 200
     mistakes = {
@@ -95,23 +88,22 @@ def _distances(unseen: Any, sentinel: Any, rare: Any) -> None:
     variance = np.var(np.arange(100) < 4)
     mistakes = {
         "For rare, that is the distance. Square it.": variance**-0.5,
-        "For rare, divide the difference by the standard deviation, not the variance.": variance
-        ** -2,
+        "For rare, divide the difference by the standard deviation, not the variance.": (
+            variance**-2
+        ),
         "For rare, that is the value before standardising.": 1,
     }
     hint = "Find the variance of the indicator first, and round only at the end."
-    expect(rare, 1 / variance, "rare", mistakes, atol=0.006, hint=hint)
+    expect(rare, 1 / variance, "rare", mistakes, decimals=2, hint=hint)
 
 
 @cache
 def _development() -> tuple[Any, Array]:
-    from sklearn.model_selection import train_test_split
-
     from ...datasets import load_bank_calls
 
     X = load_bank_calls()
     y = (X.pop("y") == "yes").to_numpy(dtype=int)
-    X_dev, _, y_dev, _ = train_test_split(X, y, test_size=0.4, stratify=y, random_state=42)
+    X_dev, _, y_dev, _ = hold_out(X, y, 0.4)
     return X_dev, y_dev
 
 
@@ -146,7 +138,7 @@ def _encoded(train: Any, new: Any, slip: str = "") -> Array:
 
 def _gram(Z: Any) -> Array:
     """Dot products do not depend on the order of the features."""
-    Z = numbers(Z.toarray() if hasattr(Z, "toarray") else Z, "the transformed rows")
+    Z = numbers(dense(Z), "the transformed rows")
     return np.asarray(Z @ Z.T)
 
 
@@ -161,21 +153,19 @@ def _prepare(prepare: Any) -> None:
     train, new = X.iloc[:1500], X.iloc[1500:].sort_values("pdays").iloc[:100:2]
     fitted = clone(prepare).fit(train)
     slips = {
-        "duration": "duration is still among the features. It is not known before the call.",
-        "remainder": "duration is passed through with the unlisted columns. Drop those.",
-        "log1p": "That is log(1 + campaign). No value is 0, so use the plain logarithm.",
-        "twice": "campaign and pdays are used twice. Remove them from the ordinary columns.",
-        "no log": "Take the logarithm of campaign before you standardise it.",
-        "sentinel": "In pdays, 999 is still treated as a number of days.",
-        "no indicator": "The missing indicator of pdays is absent.",
-        "mean": "That imputes the mean. Use the median.",
-        "impute first": "Standardise pdays before you impute it.",
+        "duration is still among the features. It is not known before the call.": "duration",
+        "duration is passed through with the unlisted columns. Drop those.": "remainder",
+        "That is log(1 + campaign). No value is 0, so use the plain logarithm.": "log1p",
+        "campaign and pdays are used twice. Remove them from the ordinary columns.": "twice",
+        "Take the logarithm of campaign before you standardise it.": "no log",
+        "In pdays, 999 is still treated as a number of days.": "sentinel",
+        "The missing indicator of pdays is absent.": "no indicator",
+        "That imputes the mean. Use the median.": "mean",
+        "Standardise pdays before you impute it.": "impute first",
     }
     found = _gram(fitted.transform(new))
     if not close(found, _gram(_encoded(train, new))):
-        for slip, message in slips.items():
-            if close(found, _gram(_encoded(train, new, slip))):
-                raise Incorrect(message)
+        marking.name_mistake(slips, lambda slip: close(found, _gram(_encoded(train, new, slip))))
         raise Incorrect(
             "The features are not those described. Treat all other columns as basic does, and "
             "leave the one-hot features and the indicator unscaled."
@@ -200,14 +190,11 @@ def _average_precision(average_precision: Function) -> None:
         (labels, 1 + noisy / 1e7),
         (np.array([0, 0, 1]), np.array([3.0, 2.0, 1.0])),
     ]:
-        with forbidding("sklearn.metrics.*", message="Compute it without sklearn.metrics."):
-            answer = call_unchanged(
-                average_precision, y, scores, message="Do not change the arguments."
-            )
+        with marking.forbidding("sklearn.metrics.*", message="Compute it without sklearn.metrics."):
+            answer = marking.call_unchanged(average_precision, y, scores)
         predicted = scores >= np.unique(scores)[::-1, None]
         precision = (predicted * y).sum(axis=1) / predicted.sum(axis=1)
         steps = np.diff((predicted * y).sum(axis=1) / y.sum(), prepend=0)
-        gaps = scores[y == 1, None] - scores[y == 0]
         mistakes = {
             "That gives every threshold equal weight. Weight each by its rise in recall.": (
                 precision.mean()
@@ -215,7 +202,7 @@ def _average_precision(average_precision: Function) -> None:
             "That joins the points by straight lines. Use the area under the steps.": (
                 steps @ (precision + np.r_[1, precision[:-1]]) / 2
             ),
-            "That is the AUC, the area under the ROC curve.": np.mean(np.sign(gaps) + 1) / 2,
+            "That is the AUC, the area under the ROC curve.": roc_auc(y, scores),
             "Start from the highest score, not the lowest.": _by_rank(y[np.argsort(scores)]),
         }
         hint = "Use the precision of the cases whose score is at least the threshold."
@@ -255,30 +242,22 @@ def _rivals() -> dict[str, tuple[Any, dict[str, Any]]]:
 def _search(searches: Any) -> None:
     from sklearn.base import clone
     from sklearn.metrics import average_precision_score
-    from sklearn.model_selection import (
-        ParameterSampler,
-        RandomizedSearchCV,
-        StratifiedKFold,
-        check_cv,
-    )
+    from sklearn.model_selection import ParameterSampler, RandomizedSearchCV, check_cv
     from sklearn.pipeline import make_pipeline
 
     rivals = _rivals()
-    if not hasattr(searches, "keys") or set(searches.keys()) != set(rivals):
-        raise Incorrect(f"searches should be a dictionary with the keys {list(rivals)}.")
+    given = marking.entries(searches, rivals, "searches")
     X, y = _development()
-    folds = list(StratifiedKFold(3, shuffle=True, random_state=42).split(X, y))
+    folds = list(stratified_folds(3).split(X, y))
     fit, held = folds[0]
     sample = X.sort_values("pdays").iloc[:150:5]
-    for name, (model, distributions) in rivals.items():
-        search = searches[name]
+    for search, (name, (model, distributions)) in zip(given, rivals.items(), strict=True):
         if not isinstance(search, RandomizedSearchCV) or not hasattr(search, "best_estimator_"):
             raise Incorrect(f"{name!r} should be a fitted RandomizedSearchCV, with refit on.")
         best = search.best_estimator_
         if not isinstance(getattr(best, "named_steps", {}).get("model"), type(model)):
             raise Incorrect(f"{name!r} should tune a pipeline that ends in its model from RIVALS.")
-        if search.scoring is None:
-            raise Incorrect(f"{name!r} chooses by accuracy, the default. Name the metric.")
+        metric = ranking_metric(search, repr(name), "average precision")
         tried = [
             {key.removeprefix("model__"): value for key, value in candidate.items()}
             for candidate in search.cv_results_["params"]
@@ -299,7 +278,6 @@ def _search(searches: Any) -> None:
         again = make_pipeline(clone(best[:-1]), model.set_params(**tried[search.best_index_]))
         scores = again.fit(X.iloc[fit], y[fit]).decision_function(X.iloc[held])
         right = average_precision_score(y[held], scores)
-        metric = search.refit if search.multimetric_ else "score"
         found = search.cv_results_[f"split0_test_{metric}"][search.best_index_]
         hint = "Use the model from RIVALS, and average precision as the metric."
         expect(found, right, f"the cross-validated results of {name!r}", atol=0.004, hint=hint)
@@ -323,9 +301,8 @@ def _importance(importance: Function) -> None:
         return np.array([_quality(Z) - _quality(np.where(chosen, Z[o], Z)) for o in orders])
 
     for columns in ([0], [2, 1], [3], [1], [4]):
-        answer = call_unchanged(
-            importance, _quality, Z, columns, orders, message="Shuffle a copy. Do not change Z."
-        )
+        message = "Shuffle a copy. Do not change Z."
+        answer = marking.call_unchanged(importance, _quality, Z, columns, orders, message=message)
         each = falls(columns, orders)
         mistakes = {
             "The sign is reversed. A useful column has a positive importance.": -each.mean(),
@@ -347,21 +324,19 @@ def _importance(importance: Function) -> None:
 def _grouped_calibration(calibrate_by_group: Function) -> None:
     from sklearn.calibration import CalibratedClassifierCV
     from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
-    from sklearn.svm import SVC
 
     rng = np.random.default_rng(0)
     clients, groups = rng.normal(size=(40, 3)), rng.integers(40, size=160)
     X = clients[groups] + 0.1 * rng.normal(size=(160, 3))
     y = (clients[:, 0] + rng.normal(size=40) > 0.3).astype(int)[groups]
-    model, new = SVC(C=3, gamma=0.7, tol=1e-6), rng.normal(size=(20, 3))
+    model, new = svm(C=3, gamma=0.7, tol=1e-6), rng.normal(size=(20, 3))
 
     def probabilities(cv: Any, **changes: Any) -> Any:
         options = {"cv": cv, "ensemble": False} | changes
         return CalibratedClassifierCV(model, **options).fit(X, y).predict_proba(new)
 
     answer = calibrate_by_group(model, X, y, groups)
-    if not hasattr(answer, "calibrated_classifiers_"):
-        raise Incorrect("Return a CalibratedClassifierCV that has been fitted.")
+    require_fitted(answer, "The result", "CalibratedClassifierCV", "calibrated_classifiers_")
     folds = list(StratifiedGroupKFold(5).split(X, y, groups))
     mistakes = {
         "These folds ignore the groups.": lambda: probabilities(5),

@@ -4,6 +4,8 @@ from typing import Any
 import numpy as np
 
 from ..marking import Array, Function, Incorrect, exercise, expect, numbers
+from ..mathematics import pairwise_distances, roc_auc
+from ..protocols import hold_out, scaled
 
 NEW_READINGS = np.array([[3, 3], [0.2, 0.2], [8, 8]])
 GAMMAS = (0.05, 0.1, 0.2, 0.5, 2, 10)
@@ -21,8 +23,6 @@ def _svm(nu: float = 0.1, **hyperparameters: Any) -> Any:
 
 
 def _detector(X: Array, nu: float = 0.1, gamma: float = 0.5) -> Any:
-    from ..protocols import scaled
-
     return scaled(_svm(nu, gamma=gamma)).fit(X)
 
 
@@ -132,7 +132,7 @@ def _gamma(centre_scores: Any, false_alarms: Any) -> None:
     }
     found = numbers(centre_scores, "centre_scores").ravel()
     hint = "Use a StandardScaler, nu=0.1 and the six values of γ in the exercise."
-    expect(found, right, "centre_scores", mistakes, atol=6e-3, hint=hint)
+    expect(found, right, "centre_scores", mistakes, decimals=2, hint=hint)
 
     def rejected(points: Array) -> Array:
         return np.array([np.mean(model.predict(points) == -1) for model in models])
@@ -150,22 +150,16 @@ def _gamma(centre_scores: Any, false_alarms: Any) -> None:
 @cache
 def _zero_scores() -> tuple[Array, Array]:
     """The score of each test digit, and whether it is an outlier."""
-    from sklearn.model_selection import train_test_split
-
     from ...datasets import load_digit_sample
 
     pixels, digits = load_digit_sample()
-    train, test, y_train, y_test = train_test_split(
-        pixels, digits, test_size=0.4, stratify=digits, random_state=42
-    )
+    train, test, y_train, y_test = hold_out(pixels, digits, 0.4)
     model = _svm().fit(train[y_train == 0] / 255)
     return model.decision_function(test / 255), y_test != 0
 
 
 @exercise("novelty-detection/zeros")
 def _zeros(false_alarm_rate: Any, detection_rate: Any, zero_auc: Any) -> None:
-    from sklearn.metrics import roc_auc_score
-
     scores, novel = _zero_scores()
     rejected = scores < 0
     false_alarms, detected = rejected[~novel].mean(), rejected[novel].mean()
@@ -174,17 +168,17 @@ def _zeros(false_alarm_rate: Any, detection_rate: Any, zero_auc: Any) -> None:
         "That is the fraction of the zeros accepted.": 1 - false_alarms,
         "Divide the false positives by the number of test zeros.": np.mean(rejected & ~novel),
     }
-    expect(false_alarm_rate, false_alarms, "false_alarm_rate", mistakes, atol=6e-3, hint=hint)
+    expect(false_alarm_rate, false_alarms, "false_alarm_rate", mistakes, decimals=2, hint=hint)
     mistakes = {
         "That is the fraction of the other digits accepted.": 1 - detected,
         "Leave the zeros out of the detection rate.": rejected.mean(),
         "That is the precision. Divide by the number of other digits.": novel[rejected].mean(),
     }
     expect(detection_rate, detected, "detection_rate", mistakes, atol=3e-3, hint=hint)
-    auc = roc_auc_score(novel, -scores)
+    auc = roc_auc(novel, -scores)
     mistakes = {
         "Your ranking is reversed. Does a high score mean an inlier or an outlier?": 1 - auc,
-        "That AUC uses the predictions. Use the scores.": roc_auc_score(novel, rejected),
+        "That AUC uses the predictions. Use the scores.": roc_auc(novel, rejected),
     }
     expect(zero_auc, auc, "zero_auc", mistakes, atol=3e-3, hint=hint)
 
@@ -193,7 +187,7 @@ def _zeros(false_alarm_rate: Any, detection_rate: Any, zero_auc: Any) -> None:
 def _rival(nearest_distance: Function) -> None:
     rng = np.random.default_rng(0)
     normal, queries = rng.normal(size=(7, 3)), rng.normal(size=(5, 3))
-    distances = np.linalg.norm(queries[:, None] - normal, axis=2)
+    distances = pairwise_distances(queries, normal)
     right = distances.min(axis=1)
     mistakes = {
         "Return one distance for each query, not for each normal row.": distances.min(axis=0),

@@ -1,25 +1,20 @@
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 
-from ..marking import Array, Function, Incorrect, close, exercise, expect, numbers
+from .. import marking
+from ..marking import Array, Function, Incorrect, close, exercise, expect, numbers, parts
+from ..mathematics import rbf_gram
+from ..protocols import svm
+
+_kernel = partial(rbf_gram, gamma=0.2)
 
 
 def _blobs(n: int) -> tuple[Array, Array]:
     """Two classes that overlap a little, with alternating labels."""
     y = np.resize([1, -1], n)
     return np.random.default_rng(0).normal(size=(n, 3)) + y[:, None], y
-
-
-def _kernel(U: Array, V: Array, gamma: float = 0.2) -> Array:
-    differences = np.asarray(U)[:, None] - np.asarray(V)
-    return np.asarray(np.exp(-gamma * (differences**2).sum(axis=2)))
-
-
-def _pair(answer: Any, wanted: str) -> tuple[Any, Any]:
-    if not isinstance(answer, tuple | list) or len(answer) != 2:
-        raise Incorrect(f"Return two things: {wanted}.")
-    return answer[0], answer[1]
 
 
 def _features(answer: Any, shape: tuple[int, int]) -> Array:
@@ -31,27 +26,18 @@ def _features(answer: Any, shape: tuple[int, int]) -> Array:
 
 @exercise("scaling-up/growth")
 def _growth(costs: Function) -> None:
-    from sklearn.svm import SVC
-
     X, y = _blobs(90)
-    found = numbers(costs(X, y, 1.5), "the costs")
-    if found.shape != (3,):
-        raise Incorrect("Return three numbers: Gram values, Gram bytes, values per prediction.")
-    n = len(X)
+    wanted = "Gram values", "Gram bytes", "values per prediction"
+    found, n = parts(costs(X, y, 1.5), *wanted, kind="numbers"), len(X)
     halves = {"Count both halves of the Gram matrix.": n * (n + 1) / 2}
-    expect(
-        found[0],
-        n**2,
-        "the number of Gram values",
-        halves,
-        hint="There is one for every pair of points.",
-    )
+    hint = "There is one for every pair of points."
+    expect(found[0], n**2, "the number of Gram values", halves, hint=hint)
     widths = {
         "A float64 has 64 bits. How many bytes is that?": 64 * n**2,
         "That is half the size of the whole matrix in float64.": 4 * n**2,
     }
     expect(found[1], 8 * n**2, "the bytes", widths)
-    right = len(SVC(C=5, gamma=1.5).fit(X, y).support_)
+    right = len(svm(C=5, gamma=1.5).fit(X, y).support_)
     everyone = {"A prediction does not use the points with α = 0.": n}
     hint = "Use C = 5 and the gamma given, and count both classes."
     expect(found[2], right, "the kernel values per prediction", everyone, atol=1, hint=hint)
@@ -78,12 +64,12 @@ def _fourier(fourier: Function) -> None:
         raise Incorrect("The same seed must give the same ω and t, whichever rows X has.")
     if close(fourier(X[:4], m, gamma, 2), Z[:4], atol=1e-5):
         raise Incorrect("Another seed gives the same features. Use the seed given.")
-    K = _kernel(X, X, gamma)
+    K = rbf_gram(X, X, gamma)
     mistakes = {
         "Your dot products are half the kernel. What is the mean of one product?": K / 2,
         "The variance should be 2γ, but yours is γ.": np.sqrt(K),
         "rng.normal takes the standard deviation, not the variance.": K ** (2 * gamma),
-        "Add a random phase to each feature.": K + _kernel(X, -X, gamma),
+        "Add a random phase to each feature.": K + rbf_gram(X, -X, gamma),
     }
     hint = "Each feature needs its own ω and its own phase. Then check the common factor."
     expect(Z @ Z.T, K, "the dot products of your features", mistakes, atol=0.03, hint=hint)
@@ -91,8 +77,6 @@ def _fourier(fourier: Function) -> None:
 
 @exercise("scaling-up/working-set")
 def _working_set(train_in_chunks: Function) -> str | None:
-    from sklearn.svm import SVC
-
     (X, y), C, step = _blobs(400), 2, 10
     requests = np.zeros((len(X), len(X)), dtype=int)
 
@@ -106,7 +90,7 @@ def _working_set(train_in_chunks: Function) -> str | None:
             raise RuntimeError("The loop does not end. Add only points outside the working set.")
         return _kernel(U, V)
 
-    scores, working = _pair(train_in_chunks(X, y, kernel, C, step), "the scores and the positions")
+    scores, working = parts(train_in_chunks(X, y, kernel, C, step), "the scores", "the positions")
     positions = numbers(working, "the working set").ravel()
     if not np.isin(positions, range(len(X))).all() or len(set(positions)) < len(positions):
         raise Incorrect("The working set should list positions in X, each at most once.")
@@ -114,7 +98,7 @@ def _working_set(train_in_chunks: Function) -> str | None:
         raise Incorrect("Use the kernel given, and do not compute the whole Gram matrix.")
     if len(positions) > len(X) / 2:
         raise Incorrect("Your working set holds most of the points. Add only the worst violators.")
-    model = SVC(C=C, gamma=0.2).fit(X, y)
+    model = svm(C=C, gamma=0.2).fit(X, y)
     right, found = model.decision_function(X), numbers(scores, "the scores")
     if found.shape == right.shape and not close(found, right, atol=0.02):
         if np.ptp(found - right) < 0.02:
@@ -202,7 +186,7 @@ def _strokes(split_gradient: Function) -> None:
 @exercise("scaling-up/shifts")
 def _shifts(with_shifts: Function) -> None:
     X, y = np.random.default_rng(0).random((3, 784)), np.array([7, 2, 4])
-    images, labels = _pair(with_shifts(X.copy(), y.copy()), "the images and their labels")
+    images, labels = parts(with_shifts(X, y), "the images", "their labels")
     images, labels = numbers(images, "the images"), numbers(labels, "the labels")
     if images.shape != (15, 784) or labels.shape != (15,):
         raise Incorrect(
@@ -234,15 +218,13 @@ def _choose(choose: Function) -> None:
         name: lambda X, wrong=wrong: X[:, 0].astype(int) + 2 * (X[:, 0] < wrong)
         for name, wrong in counts.items()
     }
-    errors, best = _pair(choose(predictors, X, y), "the errors and the best name")
-    if not hasattr(errors, "keys") or set(errors.keys()) != set(counts):
-        raise Incorrect("The errors should be a dictionary with the same keys as predictors.")
+    errors, best = parts(choose(predictors, X, y), "the errors", "the best name")
     right = np.array(list(counts.values()))
     mistakes = {
         "Return numbers of errors, not rates.": right / len(y),
         "You counted the correct predictions.": len(y) - right,
     }
-    expect([errors[name] for name in counts], right, "the errors", mistakes)
+    expect(marking.entries(errors, counts, "The errors"), right, "the errors", mistakes)
     tied = [name for name in counts if counts[name] == right.min()]
     if best not in tied:
         raise Incorrect("The best name is the one with the fewest errors.")

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..marking import Array, Function, Incorrect, exercise, expect, forbidding, numbers
+from .. import marking
+from ..marking import Array, Function, Incorrect, exercise, expect, numbers
+from ..mathematics import cosines
+from ..protocols import stratified_folds, svm
 
 CLASSES = np.array(["EI", "IE", "N"])
-BY_HAND = "Compute this kernel yourself, with Python and NumPy and without scikit-learn."
 
 
 def _strings(lengths: Sequence[int], seed: int, alphabet: str = "ACGT") -> list[str]:
@@ -25,7 +27,7 @@ def _gram(U: Sequence[str], V: Sequence[str], count: Callable[[str], Counter[Any
     return np.array([[sum(a[w] * b[w] for w in a) for b in columns] for a in rows], dtype=float)
 
 
-def _cosines(U: Sequence[str], V: Sequence[str], count: Callable[[str], Counter[Any]]) -> Array:
+def _normalised(U: Sequence[str], V: Sequence[str], count: Callable[[str], Counter[Any]]) -> Array:
     squares = [np.diag(_gram(strings, strings, count)) for strings in (U, V)]
     return np.asarray(_gram(U, V, count) / np.sqrt(np.outer(*squares)))
 
@@ -38,9 +40,7 @@ def _expect_labels(
         raise Incorrect(f"Return one predicted label for each of the {len(right)} examples.")
     if np.array_equal(found, right):
         return
-    for message, wrong in mistakes.items():
-        if np.array_equal(found, wrong()):
-            raise Incorrect(message)
+    marking.name_mistake(mistakes, partial(np.array_equal, found))
     raise Incorrect(f"Some of the predictions differ from those expected. {hint}")
 
 
@@ -61,7 +61,7 @@ def _spectrum_mistakes(U: list[str], V: list[str], p: int) -> dict[str, Any]:
         "Near the end of a string your slices are shorter than p.": _gram(
             U, V, lambda s: Counter(s[t : t + p] for t in range(len(s)))
         ),
-        "Return the kernel without normalising it.": _cosines(U, V, kmers),
+        "Return the kernel without normalising it.": _normalised(U, V, kmers),
     }
 
 
@@ -71,7 +71,7 @@ def _spectrum(spectrum_gram: Function) -> None:
     V = [*_strings([15, 25], seed=1), "CAAAATATATND"]
     # The last case has a string that is too short to hold any k-mer.
     for rows, p in [(U, 2), (U, 3), (U, 1), ([*U, "TAT"], 5)]:
-        with forbidding("sklearn.*", message=BY_HAND):
+        with marking.without_library():
             found = spectrum_gram(rows, V, p)
         right, mistakes = _gram(rows, V, partial(_kmers, p=p)), _spectrum_mistakes(rows, V, p)
         hint = "A k-mer starts at every position where p letters fit, whatever the letters are."
@@ -100,16 +100,13 @@ def _copies(copy_groups: Function) -> None:
 @exercise("string-kernels/leak")
 def _leak(held_out: Function) -> None:
     from sklearn.model_selection import GroupKFold, cross_val_predict
-    from sklearn.svm import SVC
-
-    from ..protocols import FOLDS
 
     rng = np.random.default_rng(0)
     groups = rng.integers(40, size=90)
     y = rng.choice(CLASSES, 40)[groups]
     points = rng.normal(size=(40, 8))[groups] + 0.3 * rng.normal(size=(90, 8))
     points /= np.linalg.norm(points, axis=1, keepdims=True)
-    K, model = points @ points.T, SVC(kernel="precomputed")
+    K, model = points @ points.T, svm(kernel="precomputed")
     folds = GroupKFold(5, shuffle=True, random_state=42)
     right = cross_val_predict(model, K, y, groups=groups, cv=folds)
     ungrouped = "These folds ignore the groups. Pass both cv=folds and the groups."
@@ -119,10 +116,10 @@ def _leak(held_out: Function) -> None:
         ).predict(K),
         ungrouped: lambda: cross_val_predict(model, K, y),
         "These folds are stratified, not grouped.": lambda: cross_val_predict(
-            model, K, y, cv=FOLDS
+            model, K, y, cv=stratified_folds()
         ),
         'The SVM used the rows of K as features. Set kernel="precomputed".': (
-            lambda: cross_val_predict(SVC(), K, y, groups=groups, cv=folds)
+            lambda: cross_val_predict(svm(), K, y, groups=groups, cv=folds)
         ),
         "Put the predictions back in the order of the rows.": lambda: np.concatenate(
             [right[test] for _, test in folds.split(K, y, groups)]
@@ -152,7 +149,7 @@ def _placed_kmers(s: str, lengths: Sequence[int]) -> Counter[Any]:
 
 
 @exercise("string-kernels/position")
-def _position(position_gram: Function) -> str | None:
+def _position(position_gram: Function) -> str:
     for length, P in [(14, 2), (14, 1), (14, 8), (60, 5)]:
         U = _strings([length] * 4, seed=0, alphabet="AAACGTN")
         # A string's match with itself is what overflows a byte.
@@ -172,7 +169,7 @@ def _position(position_gram: Function) -> str | None:
                 2
             ),
             "The total has overflowed: np.uint8 stops at 255.": right % 256,
-            "Return the kernel without normalising it.": _cosines(U, V, placed),
+            "Return the kernel without normalising it.": _normalised(U, V, placed),
         }
         hint = "Compare your function with the worked example, one position at a time."
         answer = position_gram(U, V, P)
@@ -182,17 +179,10 @@ def _position(position_gram: Function) -> str | None:
             "The values are right, but their type is so small that multiplying two of them, as "
             "in normalising, can overflow. Return them with .astype(float)."
         )
-    try:
-        with forbidding("sklearn.*", message="Now try it from run lengths, without scikit-learn."):
-            position_gram(U, V, P)
-    except Incorrect as remark:
-        return str(remark)
-    return None
+    return marking.remark_on_library(lambda: position_gram(U, V, P), "run lengths")
 
 
 def _expect_predictions(fit_and_predict: Function, p: int) -> None:
-    from sklearn.svm import SVC
-
     # Unequal lengths and unequal classes make each way of misnormalising change some label.
     rng = np.random.default_rng(0)
     kinds = rng.choice(3, size=110, p=[0.25, 0.25, 0.5])
@@ -204,10 +194,10 @@ def _expect_predictions(fit_and_predict: Function, p: int) -> None:
     kernel: Function = partial(_gram, count=partial(_kmers, p=p))
     K, cross = kernel(train, train), kernel(new, train)
     lengths, new_lengths = np.sqrt(np.diag(K)), np.sqrt(np.diag(kernel(new, new)))
-    model = SVC(kernel="precomputed").fit(K / np.outer(lengths, lengths), labels)
+    model = svm(kernel="precomputed").fit(cosines(K), labels)
     mistakes = {
         "Normalise the kernel, both in fitting and in predicting.": lambda: (
-            SVC(kernel="precomputed").fit(K, labels).predict(cross)
+            svm(kernel="precomputed").fit(K, labels).predict(cross)
         ),
         "The model was fitted on normalised values, but predicts from unnormalised ones.": (
             lambda: model.predict(cross)

@@ -1,11 +1,14 @@
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from typing import Any
 
 import numpy as np
 
+from .. import marking
 from ..marking import Array, Function, Incorrect, close, exercise, expect, numbers
+from ..mathematics import standardised
+from ..protocols import breast_cancer, fold_scores, require_fitted, scaled, svm
 
 # A candidate is (C, gamma) for an SVM and (k,) for kNN. Lists are in the order that breaks ties.
 Candidate = tuple[float, ...]
@@ -20,24 +23,17 @@ NAMES = [f"{way} {method}" for way in ("raw", "scaled", "CV") for method in ("SV
 
 def _model(candidate: Candidate) -> Any:
     from sklearn.neighbors import KNeighborsClassifier
-    from sklearn.svm import SVC
 
     if len(candidate) == 1:
         return KNeighborsClassifier(candidate[0], algorithm="kd_tree")
-    return SVC(C=candidate[0], gamma=candidate[1])
-
-
-def _standardised(X: Array, fitted_on: Array) -> Array:
-    return np.asarray((X - fitted_on.mean(axis=0)) / fitted_on.std(axis=0))
+    return svm(C=candidate[0], gamma=candidate[1])
 
 
 @cache
 def _part(name: str, scale: bool) -> tuple[Array, Array]:
-    from ..protocols import breast_cancer
-
     split = breast_cancer()
     X, y = getattr(split, f"X_{name}"), getattr(split, f"y_{name}")
-    return (_standardised(X, split.X_train) if scale else X), y
+    return (standardised(X, split.X_train) if scale else X), y
 
 
 @cache
@@ -56,25 +52,10 @@ def _errors(candidates: Sequence[Candidate], scale: bool, part: str = "val") -> 
 
 
 @cache
-def _folds(scaling: str) -> list[tuple[Array, ...]]:
-    """Each fold's four arrays, scaled "inside" the fold, "before" the folds, or "never"."""
-    from ..protocols import FOLDS
-
-    X, y = _part("train", scaling == "before")
-    folds: list[tuple[Array, ...]] = []
-    for fit, held in FOLDS.split(X, y):
-        Z = _standardised(X, X[fit]) if scaling == "inside" else X
-        folds.append((Z[fit], y[fit], Z[held], y[held]))
-    return folds
-
-
-@cache
 def _cv_error(candidate: Candidate, scaling: str) -> float:
-    errors = [
-        np.mean(_model(candidate).fit(X, y).predict(X_held) != y_held)
-        for X, y, X_held, y_held in _folds(scaling)
-    ]
-    return float(np.mean(errors))
+    """The features are scaled "inside" each fold, "before" the folds, or "never"."""
+    model = scaled(_model(candidate), scaling == "inside")
+    return float(1 - fold_scores(model, *_part("train", scaling == "before")).mean())
 
 
 def _cv_errors(candidates: Sequence[Candidate], scaling: str = "inside") -> Array:
@@ -105,8 +86,9 @@ def _mark_errors(
     right = pair()
     scaling = "are scaled" if not scale else "are raw"
     mistakes = {
-        "These are accuracies. The error is the fraction of cases that are misclassified.": 1
-        - right,
+        "These are accuracies. The error is the fraction of cases that are misclassified.": (
+            1 - right
+        ),
         "Return the training errors first, then the validation errors.": right[::-1],
         "Rows belong to C and columns to γ.": np.swapaxes(right, 1, -1),
         f"With scale={scale}, your features {scaling}.": lambda: pair(scale=not scale),
@@ -115,7 +97,7 @@ def _mark_errors(
         ),
     }
     hint = "Use the values passed in, in order. Fit any scaler and the model on the training set."
-    expect(answer, right, "the pair (training, validation)", mistakes, atol=6e-4, hint=hint)
+    expect(answer, right, "the pair (training, validation)", mistakes, decimals=3, hint=hint)
 
 
 @exercise("svm-or-neighbours/svm-grid")
@@ -191,19 +173,19 @@ def _nearest(nearest: Function) -> None:
     if found.shape != (len(queries), 2):
         raise Incorrect("Return two numbers: the distance, then the count of distances computed.")
     right = results(lambda gap, best: abs(gap) < best)
-    rules: dict[str, Callable[[float, float], bool]] = {
-        "You stop at the query's leaf. A nearer point may lie across a cut.": lambda *_: False,
-        "The result is right, but you visit every point. Add pruning.": lambda *_: True,
-        "The difference from the cut can be negative. Use its absolute value.": lambda gap, best: (
-            gap < best
+    searches = {
+        "You stop at the query's leaf. A nearer point may lie across a cut.": (
+            results(lambda *_: False)
         ),
-        "You compare a squared distance with one that is not squared.": lambda gap, best: (
-            gap**2 < best
+        "The result is right, but you visit every point. Add pruning.": results(lambda *_: True),
+        "The difference from the cut can be negative. Use its absolute value.": (
+            results(lambda gap, best: gap < best)
+        ),
+        "You compare a squared distance with one that is not squared.": (
+            results(lambda gap, best: gap**2 < best)
         ),
     }
-    for message, rule in rules.items():
-        if close(found, results(rule)):
-            raise Incorrect(message)
+    marking.name_mistake(searches, partial(close, found))
     mistakes = {
         "Return the distance itself, not its square.": right[:, 0] ** 2,
         "Return the distance first, then the count.": right[:, 1],
@@ -236,7 +218,7 @@ def _mark_cv(
         f"{what} comes from raw features.": lambda: errors("never"),
     }
     hint = "It should average the errors of the scaled models over folds of the training set."
-    expect(answer, right, what, mistakes, atol=6e-4, hint=hint)
+    expect(answer, right, what, mistakes, decimals=3, hint=hint)
 
 
 @exercise("svm-or-neighbours/cross-validate")
@@ -245,22 +227,15 @@ def _cross_validate(svm_cv: Any, knn_cv: Any) -> None:
     _mark_cv(knn_cv, "knn_cv", KNNS, (5,))
 
 
-def _by_name(answer: Any, what: str) -> list[Any]:
-    if not hasattr(answer, "keys") or set(answer.keys()) != set(NAMES):
-        raise Incorrect(f"{what} should be a dictionary with the keys {NAMES}.")
-    return [answer[name] for name in NAMES]
-
-
 @exercise("svm-or-neighbours/freeze")
 def _freeze(frozen: Any) -> None:
     from sklearn.neighbors import KNeighborsClassifier
     from sklearn.svm import SVC
 
     X_val, n_train = _part("val", False)[0], len(_part("train", False)[1])
-    for name, given in zip(NAMES, _by_name(frozen, "frozen"), strict=True):
+    for name, given in zip(NAMES, marking.entries(frozen, NAMES, "frozen"), strict=True):
         model = getattr(given, "best_estimator_", given)
-        if not hasattr(model, "classes_"):
-            raise Incorrect(f"{name!r} should be a fitted model. Did you call its fit method?")
+        require_fitted(model, repr(name), "model")
         last = model[-1] if hasattr(model, "steps") else model
         is_svm, scale = name.endswith("SVM"), not name.startswith("raw")
         if not isinstance(last, SVC if is_svm else KNeighborsClassifier):
@@ -306,12 +281,12 @@ def _mark_accuracies(answer: Any, what: str, models: Sequence[tuple[Candidate, b
         ),
     }
     hint = "Evaluate each model on the test set, after fitting it on the training set only."
-    expect(answer, accuracies("test"), what, mistakes, atol=6e-4, hint=hint)
+    expect(answer, accuracies("test"), what, mistakes, decimals=3, hint=hint)
 
 
 @exercise("svm-or-neighbours/test")
 def _test(test_accuracy: Any) -> None:
-    found = _by_name(test_accuracy, "test_accuracy")
+    found = marking.entries(test_accuracy, NAMES, "test_accuracy")
     models = [(_leaders(name)[0], not name.startswith("raw")) for name in NAMES]
     _mark_accuracies(found, "test_accuracy", models)
 
@@ -346,7 +321,7 @@ def _paired_interval(paired_interval: Function) -> None:
             ),
         }
         hint = "Compare its centre, variance and standard error with the adjusted formulas."
-        expect(paired_interval(a, b), right, "the interval", mistakes, atol=6e-4, hint=hint)
+        expect(paired_interval(a, b), right, "the interval", mistakes, decimals=3, hint=hint)
 
 
 @exercise("svm-or-neighbours/post-mortem")

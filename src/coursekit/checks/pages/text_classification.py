@@ -3,10 +3,9 @@ from typing import Any
 
 import numpy as np
 
-from ..marking import Array, Function, Incorrect, call_unchanged, exercise, expect, forbidding
-
-BY_HAND = "Write this yourself, without scikit-learn."
-UNCHANGED = "Do not change the arguments."
+from .. import marking
+from ..marking import Array, Function, Incorrect, exercise, expect
+from ..protocols import stratified_folds
 
 
 @exercise("text-classification/counts")
@@ -14,7 +13,7 @@ def _counts(count_words: Function) -> None:
     vocabulary = ["to", "be", "or", "tomorrow", "not"]
     for texts in (["to be or not to be", "tomorrow", "not not not"], ["to see", "", "maybe or"]):
         documents = [text.split() for text in texts]
-        with forbidding("sklearn.*", message=BY_HAND):
+        with marking.without_library():
             answer = count_words(documents, vocabulary)
         right = np.array([[tokens.count(word) for word in vocabulary] for tokens in documents])
         mistakes = {
@@ -44,8 +43,8 @@ def _tf_idf(tf_idf: Function) -> None:
     train, new = rng.poisson(0.9, size=(9, 6)), rng.poisson(1.5, size=(4, 6))
     # Floats can be multiplied in place, and a word may be absent from every training document.
     for known, given in [(train, new), (train[:7] * (np.arange(6) > 0), new.astype(float))]:
-        with forbidding("sklearn.*", message=BY_HAND):
-            answer = call_unchanged(tf_idf, known, given, message=UNCHANGED)
+        with marking.without_library():
+            answer = marking.call_unchanged(tf_idf, known, given)
         n, frequency = len(known), np.count_nonzero(known, axis=0)
         idf = _idf(n, frequency)
         mistakes = {
@@ -71,8 +70,8 @@ def _cosine(cosine_kernel: Function) -> None:
     U, V = rng.random((4, 5)), rng.random((3, 5))
     counts = np.array([[2, 0, 1, 0, 3], [0, 0, 0, 0, 0], [0, 4, 1, 1, 0]])
     for A, B in [(U, V), (U - 0.5, V / 100), (counts, V), (U, counts)]:
-        with forbidding("sklearn.*", "scipy.*", message="Write this with NumPy only."):
-            answer = call_unchanged(cosine_kernel, A, B, message=UNCHANGED)
+        with marking.forbidding("sklearn.*", "scipy.*", message="Write this with NumPy only."):
+            answer = marking.call_unchanged(cosine_kernel, A, B)
         right = _unit(A) @ _unit(B).T
         mistakes = {
             "These are plain dot products. Divide by the lengths.": A @ B.T,
@@ -95,7 +94,7 @@ def _naive_bayes(naive_bayes: Function) -> None:
         y = (np.arange(n) % 3 == 1).astype(int)
         counts = rng.poisson(1.2, size=(n, 6))
         counts[y == 0, 2] = 0
-        with forbidding("sklearn.*", message=BY_HAND):
+        with marking.without_library():
             answer = naive_bayes(counts, y, a)
         if not isinstance(answer, tuple | list) or len(answer) != 2 or np.size(answer[1]) != 1:
             raise Incorrect("Return a pair: the array of weights, and then the bias.")
@@ -138,7 +137,6 @@ def _compare(cv_ap: Function) -> None:
     from sklearn.svm import LinearSVC
 
     from ...datasets import load_sms
-    from ..protocols import FOLDS
 
     messages, labels = load_sms()
     # The beginnings alone are hard to classify, so different procedures give different results.
@@ -148,7 +146,7 @@ def _compare(cv_ap: Function) -> None:
 
     def results(metric: Function, leak: bool = False) -> Array:
         values = []
-        for fit, held in FOLDS.split(texts, y):
+        for fit, held in stratified_folds().split(texts, y):
             X = clone(vectoriser).fit(texts if leak else texts[fit]).transform(texts)
             joint = clone(bayes).fit(X[fit], y[fit]).predict_joint_log_proba(X[held])
             f = clone(svm).fit(X[fit], y[fit]).decision_function(X[held])
@@ -165,7 +163,7 @@ def _compare(cv_ap: Function) -> None:
     }
     hint = "Use the arguments and folds. Compute one AP for each fold, and then their mean."
     answer = cv_ap(vectoriser, [svm, bayes], texts, y)
-    expect(answer, results(ap), "the mean APs", mistakes, atol=6e-4, hint=hint)
+    expect(answer, results(ap), "the mean APs", mistakes, decimals=3, hint=hint)
 
 
 def _lowest(scores: Array, limit: float) -> Any:
@@ -178,7 +176,7 @@ def _threshold(lowest_threshold: Function) -> None:
     y = rng.permutation(np.repeat([0, 1], [40, 24]))
     noisy = rng.normal(size=64) + 1.5 * y
     for scores, limit in [(noisy, 0.12), (noisy, 0.25), (noisy, 0), (noisy.round(), 0.2)]:
-        answer = call_unchanged(lowest_threshold, y, scores, limit, message=UNCHANGED)
+        answer = marking.call_unchanged(lowest_threshold, y, scores, limit)
         ham = scores[y == 0]
         right = _lowest(ham, limit)
         mistakes = {

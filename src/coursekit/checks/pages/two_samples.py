@@ -3,9 +3,9 @@ from typing import Any
 
 import numpy as np
 
-from ..marking import Array, Function, call_unchanged, exercise, expect
-
-_UNCHANGED = "Your function changes an argument. Compute the result without writing into them."
+from .. import marking
+from ..marking import Array, Function, exercise, expect
+from ..mathematics import pairwise_distances, rbf_gram
 
 
 def _samples(m: int, n: int, shift: float = 0.7) -> tuple[Array, Array]:
@@ -13,17 +13,13 @@ def _samples(m: int, n: int, shift: float = 0.7) -> tuple[Array, Array]:
     return rng.normal(size=(m, 3)), rng.normal(size=(n, 3)) + shift
 
 
-def _distances(Z: Array) -> Array:
-    return np.asarray(np.linalg.norm(Z[:, None] - Z, axis=2))
-
-
 def _median_distance(Z: Array) -> float:
-    return float(np.median(_distances(Z)[np.triu_indices(len(Z), 1)]))
+    return float(np.median(pairwise_distances(Z, Z)[np.triu_indices(len(Z), 1)]))
 
 
 def _gram(Z: Array) -> Array:
     """Its diagonal is not constant, so that k(x, x) = 1 cannot be assumed."""
-    return np.asarray(np.exp(-(_distances(Z) ** 2) / 4) + Z @ Z.T / 5)
+    return np.asarray(rbf_gram(Z, Z, 0.25) + Z @ Z.T / 5)
 
 
 def _blocks(K: Array, m: int) -> tuple[Array, Array, Array]:
@@ -99,7 +95,7 @@ def _biased(biased_mmd: Function) -> None:
             "Each term is a mean, not a sum.": K_xx.sum() + K_yy.sum() - 2 * K_xy.sum(),
             "This estimate includes the diagonals.": _unbiased(K_xx, K_yy, K_xy),
         }
-        found = call_unchanged(biased_mmd, K_xx, K_yy, K_xy, message=_UNCHANGED)
+        found = marking.call_unchanged(biased_mmd, K_xx, K_yy, K_xy)
         expect(found, right, "the biased MMD²", mistakes, hint="The sizes m and n can differ.")
 
 
@@ -123,7 +119,7 @@ def _mmd(mmd: Function) -> None:
             ),
             "The estimate can be negative. Replacing it by 0 would add a bias.": max(right, 0),
         }
-        found = call_unchanged(mmd, K_xx, K_yy, K_xy, message=_UNCHANGED)
+        found = marking.call_unchanged(mmd, K_xx, K_yy, K_xy)
         expect(found, right, "the unbiased MMD²", mistakes, hint="The sizes m and n can differ.")
 
 
@@ -131,7 +127,8 @@ def _mmd(mmd: Function) -> None:
 def _median(median_bandwidth: Function) -> None:
     # The last pooled sample has repeated points, whose distances of 0 count.
     for X, Y in [_samples(6, 5), _samples(3, 4), (np.ones((3, 3)), _samples(3, 4)[1])]:
-        distances = _distances(np.vstack([X, Y]))
+        Z = np.vstack([X, Y])
+        distances = pairwise_distances(Z, Z)
         pairs = distances[np.triu_indices(len(distances), 1)]
         right = np.median(pairs)
         mistakes = {
@@ -179,7 +176,7 @@ def _permutation(permutation_test: Function) -> None:
         if m == 2:
             mistakes = {}
             hint = "Here some orders tie with the observed split. Count a tie, to within 1e-12."
-        found = call_unchanged(permutation_test, K, m, orders, message=_UNCHANGED)
+        found = marking.call_unchanged(permutation_test, K, m, orders)
         expect(found, (1 + larger) / (1 + count), "the p-value", mistakes, hint=hint)
 
 
@@ -198,7 +195,7 @@ def _hsic(hsic: Function) -> None:
                 (K - K.mean()) * (L - L.mean())
             ),
         }
-        found = call_unchanged(hsic, K, L, message=_UNCHANGED)
+        found = marking.call_unchanged(hsic, K, L)
         expect(found, total / n**2, "HSIC", mistakes, hint="Multiply entry by entry.")
 
 
@@ -207,10 +204,10 @@ def _drift(drift_test: Function) -> None:
     for m, n, unit in [(14, 9, 1), (8, 12, 30), (10, 6, 0.1)]:
         X, Y = (unit * sample * [1, 2, 0.5] for sample in _samples(m, n, shift=0.2))
         Z, orders = np.vstack([X, Y]), _orders(m + n, 299)
-        exponent = -((_distances(Z) / _median_distance(Z)) ** 2) / 2
+        K = rbf_gram(Z, Z, 1 / (2 * _median_distance(Z) ** 2))
         found = drift_test(X, Y, orders)
         hint = (
             "Put the reference first, and do not rescale. The kernel is exp(−distance² / (2σ²)), "
             "where σ is the median distance in the pooled sample."
         )
-        expect(found, _p_value(np.exp(exponent), m, orders), "the p-value", hint=hint)
+        expect(found, _p_value(K, m, orders), "the p-value", hint=hint)

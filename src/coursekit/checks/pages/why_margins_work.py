@@ -1,15 +1,6 @@
-from typing import Any
-
 import numpy as np
 
-from ..marking import Array, Function, Incorrect, close, exercise, expect, numbers
-
-
-def _two_parts(result: Any, wanted: str) -> tuple[Any, Any]:
-    is_sequence = isinstance(result, tuple | list) or np.ndim(result) == 1
-    if not is_sequence or len(result) != 2:
-        raise Incorrect(f"Return two things, as {wanted}.")
-    return result[0], result[1]
+from ..marking import Array, Function, Incorrect, close, exercise, expect, numbers, parts
 
 
 def _separable(seed: int, d: int) -> tuple[Array, Array, Array]:
@@ -34,7 +25,7 @@ def _run_perceptron(X: Array, y: Array, passes: int) -> tuple[Array, list[int]]:
 @exercise("why-margins-work/perceptron")
 def _perceptron(perceptron: Function) -> None:
     for X, y, _ in (_separable(0, 3), _separable(1, 5)):
-        found, count = _two_parts(perceptron(X, y), "(w, mistakes)")
+        found, count = parts(perceptron(X, y), "w", "mistakes")
         w, rows = _run_perceptron(X, y, 200)
         mistakes = {
             "The weights never left zero. A score of zero counts as a mistake.": 0 * w,
@@ -50,7 +41,7 @@ def _perceptron(perceptron: Function) -> None:
         }
         expect(count, len(rows), "mistakes", miscounts, hint="Count every update.")
     w, rows = _run_perceptron(X, y, 2)
-    found, count = _two_parts(perceptron(X, y, max_passes=2), "(w, mistakes)")
+    found, count = parts(perceptron(X, y, max_passes=2), "w", "mistakes")
     if not close(found, w) or not close(count, len(rows)):
         raise Incorrect("With max_passes=2, stop after exactly two passes through the rows.")
 
@@ -87,7 +78,7 @@ def _bias_variance(bias_variance: Function) -> None:
     for models, points in ((7, 12), (9, 9)):
         best = rng.choice([-1.0, 1.0], points)
         predictions = best * rng.choice([-1, 1], (models, points), p=[0.3, 0.7])
-        bias, variance = _two_parts(bias_variance(predictions, best), "(squared bias, variance)")
+        bias, variance = parts(bias_variance(predictions, best), "squared bias", "variance")
         errors, spread = predictions.mean(axis=0) - best, predictions.var(axis=0).mean()
         mistakes = {
             "Return the squared bias first.": spread,
