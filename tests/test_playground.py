@@ -38,8 +38,12 @@ def test_the_kkt_conditions_hold_over_the_whole_range_of_the_sliders(seed, name,
 def test_the_scores_are_those_of_svc(seed, name, gamma, C):
     K, y = problem(seed, name, gamma)
     alpha, b = solve(K, y, C)
-    model = SVC(kernel="precomputed", C=C, tol=1e-8).fit(K, y)
-    assert K @ (alpha * y) + b == pytest.approx(model.decision_function(K), abs=0.01)
+    model = SVC(kernel="precomputed", C=C, tol=1e-6).fit(K, y)
+    ours, theirs = K @ (alpha * y) + b, model.decision_function(K)
+    assert ours - b == pytest.approx(theirs - model.intercept_, abs=0.01)
+    # A range of biases can be equally good, so they are compared by their loss.
+    losses = [np.maximum(0, 1 - y * scores).mean() for scores in (ours, theirs)]
+    assert losses[0] == pytest.approx(losses[1], abs=0.001)
 
 
 @pytest.mark.parametrize(

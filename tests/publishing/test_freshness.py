@@ -50,12 +50,12 @@ def test_a_changed_helper_data_file_or_library_version_runs_the_pages_again(cour
     assert executed(course.build(env=env)) == ["logistic-regression"]
     assert "secondsecond" in course.built()
     library = package.parent / "library-2.0.dist-info/METADATA"
-    library.parent.mkdir()
     for path, content in [
         (package / "datasets/data/mutag.json.xz", "changed"),
         (package / "plots/palette.csv", "anywhere in the package"),
         (library, "Name: library\nVersion: 2.0"),
     ]:
+        path.parent.mkdir(exist_ok=True)
         path.write_text(content)
         assert len(executed(run("coursekit", "sync", cwd=course.root, env=env))) == 2
 
