@@ -36,7 +36,9 @@ def test_folds_and_the_place_are_kept_and_the_landing_page_continues_there(tab, 
     tab.wait_for_function("Store.get('place', PAGE.address)?.section == 'exercise-log-loss'")
     tab.goto(f"{site_url}book/index.html")
     tab.get_by_role("link", name="Continue: 2. Logistic regression").click()
-    expect(tab.locator("#exercise-log-loss h3")).to_be_in_viewport()
+    tab.wait_for_url("**#exercise-log-loss")
+    # At once, without gliding past the solutions that the reader left open.
+    assert 0 <= tab.locator("#exercise-log-loss h3").bounding_box()["y"] < 200
     expect(tab.locator("details[open] > summary")).to_have_id("hint-1-log-loss")
 
 

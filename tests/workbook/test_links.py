@@ -41,7 +41,8 @@ def ids_on(page):
 
 def follow(path, site, found=None, alone=False):
     """Return the links into the course, having followed each."""
-    links = [mark.value for mark in found or marks_of(path) if isinstance(mark, Link)]
+    found = marks_of(path) if found is None else found
+    links = [mark.value for mark in found if isinstance(mark, Link)]
     links = [link for link in links if link.startswith(SITE) or ":/" not in link]
     for link in links:
         file, _, anchor = map(unquote, link.removeprefix(SITE).partition("#"))

@@ -26,7 +26,7 @@
     );
     if (!target) return;
     target.open = true;
-    target.scrollIntoView({ behavior: "instant" });
+    target.scrollIntoView();
   }
   addEventListener("hashchange", openTarget);
   openTarget();

@@ -88,7 +88,7 @@
       new Set(hits.filter((h) => h.index >= at && h.index < at + 60).map(([w]) => stem(w))).size;
     const best = hits.map((hit) => hit.index).sort((a, b) => kindsFrom(b) - kindsFrom(a))[0] ?? 0;
     const start = best < 60 ? 0 : text.indexOf(" ", best - 60) + 1;
-    const passage = text.slice(start, start + SNIPPET);
+    const passage = text.slice(start, start + SNIPPET).replace(/^[… ]+/, "");
     const isCut = start + SNIPPET < text.length;
     const pieces = (isCut ? passage.replace(/\s+\S*$/, " …") : passage).split(/([\p{L}\p{N}]+)/u);
     const marked = pieces.map((piece, n) =>
