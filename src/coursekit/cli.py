@@ -84,7 +84,10 @@ def _sync(arguments: argparse.Namespace) -> None:
     changed = sync(Path.cwd(), print, write=not arguments.check)
     if changed and arguments.check:
         raise CourseError("\n  ".join(["Out of date; run `coursekit sync`:", *changed]))
-    print("\n  ".join(["Updated:", *changed]) if changed else "The notebooks are up to date.")
+    for name in changed:
+        print(f"{'Wrote' if Path(name).exists() else 'Removed'} {name}")
+    if not changed:
+        print("The notebooks are up to date.")
 
 
 def _new(arguments: argparse.Namespace) -> None:

@@ -1,3 +1,4 @@
+import copy
 import shutil
 import signal
 import subprocess
@@ -6,10 +7,12 @@ import zipfile
 import pytest
 from bs4 import BeautifulSoup
 from support import BIN, ROOT, run
-from support.submissions import filled_in, table
+from support.submissions import LESSONS, filled_in, table
 from support.workbook import code, find, note, save
 
+from coursekit.teaching.plan import plan
 from coursekit.teaching.submissions import Student, Submission
+from coursekit.workbook.edition import Edition
 from coursekit.workbook.notebook_files import dump
 
 pytestmark = pytest.mark.usefixtures("bubblewrap")
@@ -105,6 +108,15 @@ def test_a_notebook_of_the_released_format_is_marked(marked):
         "3",
         "9",
     ]
+
+
+def test_a_notebook_is_run_only_as_far_as_the_student_came(marked):
+    assert list(marked[1][3].values()).count("unattempted") == 9 - 3
+    notebook = copy.deepcopy(LESSONS[LESSON].for_folder())
+    assert plan(copy.deepcopy(notebook), Edition()).steps == []
+    notebook["cells"][find(notebook, "def geometric_margins")] = code(WRONG)
+    *_, answer, check = plan(notebook, Edition()).steps
+    assert (answer.source, check.kind, check.exercise) == (WRONG, "check", "margins")
 
 
 def test_a_damaged_empty_or_foreign_file_gets_a_row_with_a_note(marked):

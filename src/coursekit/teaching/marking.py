@@ -100,11 +100,11 @@ def _cells(exercise: str, made: Plan, shown: dict[int, Outputs]) -> list[Json]:
 
 
 def _verdict(exercise: str, made: Plan, shown: dict[int, Outputs]) -> Json:
-    verdicts = []
-    for n, step in enumerate(made.steps):
-        if step.exercise == exercise and step.kind == "check" and shown[n]:
-            said = [o for o in shown[n] if o.get("status") in STATUSES or "error" in o] or [{}]
-            message = said[-1].get("message") or said[-1].get("error", "")
-            verdicts.append({"status": said[-1].get("status", "error"), "message": message})
+    checks = [n for n, s in enumerate(made.steps) if s.exercise == exercise and s.kind == "check"]
+    verdicts = [{"status": "unattempted", "message": ""}] if not checks else []
+    for outputs in filter(None, map(shown.get, checks)):
+        said = [o for o in outputs if o.get("status") in STATUSES or "error" in o] or [{}]
+        message = said[-1].get("message") or said[-1].get("error", "")
+        verdicts.append({"status": said[-1].get("status", "error"), "message": message})
     unmarked = {"status": "error", "message": "The check gave no verdict."}
     return max(verdicts, key=lambda each: STATUSES.index(each["status"]), default=unmarked)

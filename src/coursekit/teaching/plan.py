@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Literal
 
 from ..student_format import WRITE_HERE
@@ -65,7 +66,14 @@ def plan(notebook: Json, edition: Edition) -> Plan:
         if part.role == "check" and part.exercise in exercises and exercises[current].asks:
             made.steps.append(check(exercises[current]))
             due.append(exercises[current])
+    made.steps = _as_far_as_the_student_came(made.steps)
     return made
+
+
+def _as_far_as_the_student_came(steps: list[Step]) -> list[Step]:
+    """After their last cell and its checks, every exercise still has its starter."""
+    last = max((n for n, step in enumerate(steps) if step.kind == "student"), default=-1)
+    return [*steps[: last + 1], *takewhile(lambda step: step.kind == "check", steps[last + 1 :])]
 
 
 def _lesson(notebook: Json, edition: Edition) -> Original:

@@ -57,7 +57,7 @@ class Marked:
     def __str__(self) -> str:
         score = f"{self.lesson}, {self.correct} of {len(self.statuses)}." * bool(self.lesson)
         # A file's name could otherwise send commands to the terminal.
-        line = f"{self.file}: {score} {self.note}".strip()
+        line = " ".join(filter(None, [f"{self.file}:", score, self.note]))
         return "".join(character if character.isprintable() else "?" for character in line)
 
 
