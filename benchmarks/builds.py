@@ -21,6 +21,8 @@ from urllib.request import url2pathname
 
 from playwright.sync_api import sync_playwright
 
+from coursekit.publishing.source.course import read_course
+
 ROOT = Path(__file__).parents[1]
 STOCK_SETTINGS = """\
 only_build_toc_files: true
@@ -38,7 +40,7 @@ def build(folder: Path) -> float:
 
 
 def time_edits(folder: Path) -> dict[str, float]:
-    page = min(folder.glob("book/*/kernel-svm.md"))
+    page = min(folder.glob("book/**/kernel-svm.md"))
 
     def after_edit(old: str, addition: str) -> float:
         assert old in page.read_text()
@@ -122,19 +124,18 @@ def compare(scratch: Path) -> None:
 
 
 def scale(scratch: Path) -> None:
-    pages = sorted(ROOT.glob("book/*/*.md"))
+    lessons = read_course(ROOT).syllabus.lessons
+    pages = [lesson.page.docname.removeprefix("book/") for lesson in lessons]
     seconds = {}
     for copies in (1, 10):
         folder, toc = scratch / str(copies), "format: jb-book\nroot: book/index\nchapters:\n"
         for copy in range(copies):
-            (folder / f"book/{copy}").mkdir(parents=True)
-            for page in pages:
-                unlinked = re.sub(r"\[([^][]+)\]\([^)]+\)", r"\1", page.read_text())
-                (folder / f"book/{copy}/{page.name}").write_text(unlinked)
-                toc += f"  - file: book/{copy}/{page.stem}\n"
+            shutil.copytree(ROOT / "book", folder / f"book/{copy}")
+            toc += "".join(f"  - file: book/{copy}/{page}\n" for page in pages)
         (folder / "book/index.md").write_text("# Home\n")
         (folder / "_toc.yml").write_text(toc)
         shutil.copy(ROOT / "_config.yml", folder)
+        (folder / ".runtime").symlink_to(ROOT / ".runtime")
         seconds[copies] = time_edits(folder)
         peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024
         print(f"{copies * len(pages)} lessons: the largest process took {peak} MB")
